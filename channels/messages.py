@@ -1,0 +1,86 @@
+"""What crosses the channel boundary: a message in, a message out, and how a send ended."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+#: A channel_message_id, and the part number of a split message.
+MESSAGE_ID = re.compile(r"(?<![a-z2-7])([a-z2-7]{26})(?:_([0-9]+))?(?![a-z2-7])")
+
+
+class Inbound(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One message from a platform. It is stored as it stands, so a field's name and meaning never change."""
+
+    #: The same on every delivery of this message, and on no other message of this conversation.
+    id: str
+    #: The platform's user id, in the form that `send` takes.
+    sender: str
+    #: Only what the person newly typed: no quote, no mention of the bot.
+    text: str
+    sender_name: str = ""
+    #: The group's id. Empty in a 1:1 chat.
+    chat: str = ""
+    #: Separates one sender's conversations, as mail threads do.
+    thread: str = ""
+    #: The latest moment at which it can have been written: a stamp in whole seconds is rounded up.
+    written_at: float | None = None
+    #: Ids that name the very message being answered: a channel_message_id, or an id from `Sent`.
+    echoes: tuple[str, ...] = ()
+    #: Ids of earlier messages in the thread. They find the conversation, and never decide anything.
+    ancestors: tuple[str, ...] = ()
+    #: The quoted text. Empty when something was quoted but its text is missing or is not ours; None without a quote.
+    quote: str | None = None
+    #: An auto-reply, a bounce or another bot. It approves nothing and gets no answer.
+    machine: bool = False
+    #: What the channel needs to answer in the right place. It comes back as `Outbound.context`.
+    context: dict[str, str] = {}
+
+
+class Outbound(Struct, frozen=True, kw_only=True):
+    """One part of one message, which already fits the channel's `max_size`."""
+
+    #: The channel_message_id, with `_<n>` on the parts of a split message. The same on every retry.
+    id: str
+    user: str
+    #: Starts with `#<reference>` when there is one.
+    text: str
+    chat: str = ""
+    thread: str = ""
+    #: "plain" text must reach the person letter for letter. An agent writes "markdown".
+    style: Literal["plain", "markdown"] = "plain"
+    #: The short reference, without its `#`, of the request or ticket that this is about.
+    reference: str = ""
+    #: The `context` of the message that this answers. Empty when the gateway writes first.
+    context: dict[str, str] = {}
+    #: The same text went to this conversation within the hour, so a duplicate check by content must be off.
+    repeat: bool = False
+
+
+class Sent(Struct, frozen=True):
+    """The platform took it. `platform_ids` are whatever a reply may echo."""
+
+    platform_ids: tuple[str, ...] = ()
+
+
+class RetryLater(Struct, frozen=True):
+    """It was not sent, and may be later: throttling, an outage or a set-up fault. `after` is in seconds."""
+
+    reason: str
+    after: float = 0.0
+
+
+class Refused(Struct, frozen=True):
+    """This message will never reach this recipient."""
+
+    reason: str
+
+
+class Unknown(Struct, frozen=True):
+    """It may have been sent. The outbox sends it again under the same id."""
+
+    reason: str
+
+
+#: A `reason` is for operators. It is logged, so it holds no secret and none of the message's text.
+SendResult = Sent | RetryLater | Refused | Unknown

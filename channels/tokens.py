@@ -1,0 +1,123 @@
+"""The one token keeper: refresh ahead of expiry, one refresh at a time, once more on a dead token."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable
+from typing import Protocol, TypeVar
+
+import aiohttp
+import msgspec
+import structlog
+
+from channels.base import Clock
+
+REFRESH_AHEAD = 1800.0
+T = TypeVar("T")
+log = structlog.get_logger()
+
+
+class TokenUnavailable(Exception):
+    """No token can be had. Nobody asks the platform again for `retry_after` seconds."""
+
+    def __init__(self, reason: str, retry_after: float = 1.0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class DeadToken(Exception):
+    """The platform no longer takes this token, and did nothing."""
+
+
+class TokenCache(Protocol):
+    @property
+    def clock(self) -> Clock: ...
+
+    async def recall(self, key: str) -> str | None: ...
+
+    async def remember(self, key: str, value: str, *, seconds: float | None = None) -> None: ...
+
+
+class _Token(msgspec.Struct, frozen=True):
+    value: str
+    refresh_at: float
+    expires_at: float
+
+
+class TokenKeeper:
+    """Keeps one credential's token, in memory and in the store, so that a restart costs no new one.
+
+    `fetch` returns a token and its lifetime in seconds, or raises TokenUnavailable.
+    `credential` is whatever the token was issued for; changing it leaves the stored token behind.
+    """
+
+    def __init__(
+        self,
+        fetch: Callable[[], Awaitable[tuple[str, float]]],
+        cache: TokenCache,
+        credential: str,
+        refresh_ahead: float = REFRESH_AHEAD,
+    ) -> None:
+        self._fetch = fetch
+        self._cache = cache
+        self._key = "token/" + hashlib.sha256(credential.encode()).hexdigest()[:16]
+        self._refresh_ahead = refresh_ahead
+        self._token: _Token | None = None
+        self._refreshing = asyncio.Lock()
+        self._failure = ""
+        self._quiet_until = 0.0
+
+    async def call(self, request: Callable[[str], Awaitable[T]]) -> T:
+        """Run `request` with a token, and once more with a new one if it raises DeadToken."""
+        token = await self._current()
+        try:
+            return await request(token.value)
+        except DeadToken:
+            token = await self._current(dead=token)
+        try:
+            return await request(token.value)
+        except DeadToken:
+            raise TokenUnavailable("the platform refuses a token that it has just issued") from None
+
+    async def _current(self, dead: _Token | None = None) -> _Token:
+        now = self._cache.clock.now
+        if dead is not None and self._token == dead:
+            self._token = None
+        held = self._token
+        if held and (now() < held.refresh_at or (self._refreshing.locked() and now() < held.expires_at)):
+            return held
+        async with self._refreshing:
+            if self._token is None or now() >= self._token.refresh_at:
+                self._token = await self._stored(dead) or self._token
+            if self._token is None or now() >= self._token.refresh_at:
+                try:
+                    self._token = await self._refresh()
+                except TokenUnavailable:
+                    if self._token is None or now() >= self._token.expires_at:
+                        raise
+            return self._token
+
+    async def _stored(self, dead: _Token | None) -> _Token | None:
+        stored = await self._cache.recall(self._key)
+        token = msgspec.json.decode(stored, type=_Token) if stored else None
+        return None if token == dead else token
+
+    async def _refresh(self) -> _Token:
+        now = self._cache.clock.now()
+        if now < self._quiet_until:
+            raise TokenUnavailable(self._failure, self._quiet_until - now)
+        try:
+            value, lifetime = await self._fetch()
+        except TokenUnavailable as error:
+            raise self._failed(str(error), error.retry_after) from None
+        except (aiohttp.ClientError, TimeoutError, msgspec.DecodeError) as error:
+            # The error's own text can hold the URL, and so the secret.
+            raise self._failed(f"the token request failed ({type(error).__name__})", 1.0) from None
+        token = _Token(value, now + max(lifetime - self._refresh_ahead, lifetime / 2), now + lifetime)
+        self._token = token
+        await self._cache.remember(self._key, msgspec.json.encode(token).decode(), seconds=lifetime)
+        return token
+
+    def _failed(self, reason: str, retry_after: float) -> TokenUnavailable:
+        log.warning("token.refresh_failed", reason=reason, retry_after=retry_after)
+        self._failure, self._quiet_until = reason, self._cache.clock.now() + retry_after
+        return TokenUnavailable(reason, retry_after)
