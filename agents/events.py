@@ -1,0 +1,148 @@
+"""What an agent writes to a conversation's log. Events are stored: a tag or a field is never renamed or reused."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+#: What a call can wait for: the requester's "are you sure?", or an approver's yes.
+Gate = Literal["confirm", "approval"]
+#: "declined" calls never ran: they were rejected, expired, or stopped because a fact had changed.
+Outcome = Literal["done", "failed", "unknown", "declined"]
+
+
+class AgentEvent(Struct, tag=True, tag_field="t", omit_defaults=True):
+    pass
+
+
+class Heard(AgentEvent):
+    """The user said something. It waits, unread, until a task takes it."""
+
+    text: str
+    #: The platform's id of the message.
+    key: str = ""
+    #: Staff are dealing with it, so it is only context for the agent.
+    for_staff: bool = False
+
+
+class TaskEvent(AgentEvent):
+    task: str
+
+
+class TaskStarted(TaskEvent):
+    """A new task takes everything unread."""
+
+
+class TaskJoined(TaskEvent):
+    """A task takes everything unread: the answer to its question, or the rest of a burst."""
+
+
+class TaskAsked(TaskEvent):
+    """The task has asked the user something, and waits."""
+
+
+class TaskEnded(TaskEvent):
+    how: Literal["answered", "handed_over", "cancelled", "dropped"]
+
+
+class WorkflowStarted(TaskEvent):
+    workflow: str
+    #: A digest of the definition, so that a waiting task notices when it has changed.
+    version: str
+    step: str
+
+
+class StepFinished(TaskEvent):
+    #: None ends the workflow.
+    next: str | None
+    output: Any = None
+    error: str = ""
+
+
+class Problem(Struct, frozen=True, omit_defaults=True):
+    """Why a call did not succeed. `kind` is for code; `detail` is for the model and staff, never for the user."""
+
+    kind: str
+    detail: str = ""
+
+
+class Proposal(Struct, frozen=True, omit_defaults=True):
+    #: Also the idempotency key of a write.
+    id: str
+    tool: str
+    #: Checked, with bound parameters filled in, and frozen from here on.
+    arguments: dict[str, Any]
+    writes: bool = False
+    #: Set when the checks refused the call.
+    problem: Problem | None = None
+
+
+class Proposed(TaskEvent):
+    calls: list[Proposal]
+    #: The assistant message as it came, whose `tool_calls` match `calls` one for one. None from a workflow.
+    message: dict[str, Any] | None = None
+
+
+class ModelUsed(TaskEvent):
+    prompt_tokens: int
+    completion_tokens: int
+
+
+class CallEvent(TaskEvent):
+    call: str
+
+
+class Basis(Struct, frozen=True, omit_defaults=True):
+    """A read that a held call rests on."""
+
+    tool: str
+    arguments: dict[str, Any]
+    read_at: float
+    facts: dict[str, Any]
+
+
+class CallHeld(CallEvent):
+    gate: Gate
+    basis: list[Basis] = []
+
+
+class CallCleared(CallEvent):
+    gate: Gate
+
+
+class FactsReread(CallEvent):
+    tool: str
+    arguments: dict[str, Any]
+    result: Any
+
+
+class WriteStarted(CallEvent):
+    """Committed before the call is made. Found without a CallFinished, it means that nobody knows."""
+
+
+class CallFinished(CallEvent):
+    outcome: Outcome
+    result: Any = None
+    problem: Problem | None = None
+
+
+class WriteSettled(CallEvent):
+    """A person has dealt with an unknown outcome."""
+
+
+ALL = (
+    Heard,
+    TaskStarted,
+    TaskJoined,
+    TaskAsked,
+    TaskEnded,
+    WorkflowStarted,
+    StepFinished,
+    Proposed,
+    ModelUsed,
+    CallHeld,
+    CallCleared,
+    FactsReread,
+    WriteStarted,
+    CallFinished,
+    WriteSettled,
+)

@@ -1,0 +1,76 @@
+"""What an agent needs from the gateway."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from agents.events import AgentEvent, Gate
+from agents.state import AgentState, Call, Task
+
+#: A sentence of the gateway's own, by its key in templates/phrases.
+Notice = Literal["already_pending", "cancelled", "cannot_help", "write_blocked", "write_done", "write_one_to_one"]
+#: Why a person is needed.
+Reason = Literal[
+    "asked_for_person",
+    "clarifications",
+    "failures",
+    "model_down",
+    "no_progress",
+    "workflow",
+    "workflow_changed",
+]
+
+
+class Sender(NamedTuple):
+    id: str
+    address: str
+    #: The linked customer. Until addresses are linked, the address stands for one.
+    customer: str
+    in_group: bool
+    #: False where anyone could have written under this name, as in mail.
+    verified: bool
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+    async def sleep(self, seconds: float) -> None: ...
+
+
+class Journal(Protocol):
+    """One conversation. Everything but `commit` only stages, and `state` shows what is staged at once.
+
+    Others may commit what is staged, and add to it, whenever the agent awaits. So it stages whole steps only.
+    """
+
+    @property
+    def state(self) -> AgentState: ...
+
+    @property
+    def sender(self) -> Sender: ...
+
+    @property
+    def silenced(self) -> bool:
+        """Staff hold the conversation: the agent says nothing and starts nothing."""
+
+    def new_id(self) -> str: ...
+
+    def record(self, event: AgentEvent) -> None:
+        """Append an event. The gateway tells people how a held or unknown call has ended."""
+
+    async def commit(self) -> None:
+        """Return once all that is staged is on disk."""
+
+    async def taking_up(self, task: Task) -> bool:
+        """Called before a task runs. False when it keeps crashing, and has been given to a person instead."""
+
+    def say(self, task: Task, text: str) -> None: ...
+
+    def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None: ...
+
+    def request(self, call: Call, gate: Gate) -> None:
+        """Ask for the yes that a held call waits for. The answer comes as CallCleared or CallFinished."""
+
+    def hand_over(self, task: Task, reason: Reason, detail: str = "") -> None:
+        """Open a ticket, tell the user, and end the task."""
+
+    async def may_write(self, call: Call) -> bool:
+        """False while the same write, from any conversation, has an unknown outcome."""

@@ -1,0 +1,150 @@
+"""The client for any OpenAI-compatible endpoint."""
+
+import asyncio
+import re
+from typing import Any, NamedTuple
+
+import msgspec
+import structlog
+from pydantic import Field, SecretStr
+
+from agents.journal import Clock
+from agents.settings import HttpUrl, Settings
+
+RETRY_WAITS = (1.0, 2.0)
+_TRANSIENT = {408, 409, 429}
+_LONGEST_RETRY_AFTER = 30.0
+# Some servers leave out the opening tag, and a cut-off answer lacks the closing one.
+_REASONING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
+log = structlog.get_logger()
+
+
+class ModelSettings(Settings):
+    base_url: HttpUrl
+    api_key: SecretStr = SecretStr("")
+    model: str
+    max_concurrency: int = Field(64, ge=1)
+    max_tokens: int | None = Field(4096, ge=1, description="null leaves it out of the request.")
+    timeout: float = Field(60, gt=0, description="Seconds for one request.")
+    extra_body: dict[str, Any] = Field({}, description="Further request fields, such as enable_thinking: false.")
+
+
+class ModelUnavailable(Exception):
+    def __init__(self, reason: str, *, transient: bool = True, retry_after: float = 0.0) -> None:
+        super().__init__(reason)
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+class _Function(msgspec.Struct):
+    name: str = ""
+    arguments: Any = None
+
+
+class ToolCall(msgspec.Struct):
+    function: _Function
+    id: str | None = None
+
+
+class _Part(msgspec.Struct):
+    type: str = ""
+    text: str = ""
+
+
+class _Message(msgspec.Struct):
+    content: str | list[_Part] | None = None
+    tool_calls: list[ToolCall] | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: dict[str, Any]
+
+
+class Usage(msgspec.Struct):
+    prompt_tokens: int | None = 0
+    completion_tokens: int | None = 0
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+    usage: Usage | None = None
+
+
+class Answer(NamedTuple):
+    text: str
+    tool_calls: list[ToolCall]
+    #: As it came: some providers refuse a tool round that lacks their own extra fields.
+    message: dict[str, Any]
+    usage: Usage | None
+
+
+_decode = msgspec.json.Decoder(_Completion).decode
+
+
+class Model:
+    def __init__(self, settings: ModelSettings, clock: Clock) -> None:
+        import openai  # half a second, which commands that call no model are spared
+
+        self._clock = clock
+        self._slots = asyncio.Semaphore(settings.max_concurrency)
+        self._fields: dict[str, Any] = {"model": settings.model, **settings.extra_body}
+        if settings.max_tokens:
+            self._fields["max_tokens"] = settings.max_tokens
+        self._errors = (openai.APIStatusError, openai.OpenAIError)
+        self._client = openai.AsyncOpenAI(
+            base_url=settings.base_url,
+            api_key=settings.api_key.get_secret_value() or "none",
+            timeout=settings.timeout,
+            max_retries=0,
+            http_client=openai.DefaultAioHttpClient(),
+        )
+
+    async def complete(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> Answer:
+        request = {**self._fields, "messages": messages}
+        if tools:
+            request["tools"] = tools
+        body = msgspec.json.encode(request)
+        waits = iter(RETRY_WAITS)
+        while True:
+            try:
+                async with self._slots:
+                    return _read(await self._post(body))
+            except ModelUnavailable as error:
+                log.warning("model.failed", reason=str(error))
+                if not error.transient or (wait := next(waits, None)) is None:
+                    raise
+                await self._clock.sleep(max(wait, min(error.retry_after, _LONGEST_RETRY_AFTER)))
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _post(self, body: bytes) -> bytes:
+        status_error, any_error = self._errors
+        try:
+            # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
+            return await self._client.post("/chat/completions", content=body, cast_to=bytes)
+        except status_error as error:
+            status, wait = error.status_code, error.response.headers.get("retry-after", "")
+            raise ModelUnavailable(
+                f"HTTP {status}",
+                transient=status >= 500 or status in _TRANSIENT,
+                retry_after=float(wait) if wait.isdecimal() else 0.0,
+            ) from None
+        except any_error as error:
+            raise ModelUnavailable(type(error).__name__) from None
+
+
+def _read(body: bytes) -> Answer:
+    try:
+        completion = _decode(body)
+        raw = completion.choices[0].message
+        message = msgspec.convert(raw, _Message)
+    except (ValueError, IndexError, RecursionError):
+        raise ModelUnavailable("the answer is not a chat completion") from None
+    text = message.content or ""
+    if isinstance(text, list):
+        text = "".join(part.text for part in text if part.type == "text")
+    text = (_REASONING.sub("", text) if "think>" in text else text).strip()
+    if not text and not message.tool_calls:
+        raise ModelUnavailable("the answer is empty")
+    return Answer(text, message.tool_calls or [], raw, completion.usage)

@@ -1,0 +1,1 @@
+"""Tool contracts, and the one pipeline that every call passes."""

@@ -1,0 +1,18 @@
+from agents.events import Problem
+
+
+class Refusal(Exception):
+    """Raise this in a Python tool to say no on business grounds. It promises that nothing was changed."""
+
+
+class ToolFailure(Exception):
+    """`transient`: trying again may help. `uncertain`: the other system may have acted all the same."""
+
+    def __init__(
+        self, kind: str, detail: str, *, transient: bool = False, uncertain: bool = False, retry_after: float = 0.0
+    ) -> None:
+        super().__init__(f"{kind}: {detail}")
+        self.problem = Problem(kind, detail)
+        self.transient = transient
+        self.uncertain = uncertain
+        self.retry_after = retry_after

@@ -1,0 +1,122 @@
+"""Calls an HTTP tool once, and says how sure the outcome is."""
+
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+import msgspec
+from yarl import URL
+
+from agents.tools.contract import PLACEHOLDER, HttpSource
+from agents.tools.failure import ToolFailure
+
+LARGEST_RESPONSE = 1 << 20
+_LONGEST_DETAIL = 500
+
+
+class HttpSessions:
+    def __init__(self) -> None:
+        self.reads = _session(force_close=False)
+        # A kept-alive connection may be dead without showing it, which would make a write's outcome unknown.
+        self.writes = _session(force_close=True)
+
+    async def close(self) -> None:
+        await self.reads.close()
+        await self.writes.close()
+
+
+def _session(*, force_close: bool) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, force_close=force_close),
+        cookie_jar=aiohttp.DummyCookieJar(),  # one customer's cookie must not ride on another's call
+        timeout=aiohttp.ClientTimeout(),
+        middlewares=(_never_resend,) if force_close else (),
+    )
+
+
+async def _never_resend(request: aiohttp.ClientRequest, handler: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp sends a PUT or DELETE again when the connection drops, unless the error is not its own."""
+    try:
+        return await handler(request)
+    except aiohttp.ClientError as error:
+        raise _network_failure(error) from None
+
+
+def _network_failure(error: aiohttp.ClientError) -> ToolFailure:
+    connected = not isinstance(error, aiohttp.ClientConnectorError)
+    return ToolFailure("unreachable", type(error).__name__, transient=True, uncertain=connected)
+
+
+class HttpTool:
+    def __init__(self, source: HttpSource, session: aiohttp.ClientSession) -> None:
+        self._method = source.method
+        self._session = session
+        self._in_url = set(PLACEHOLDER.findall(source.url))
+        self._url = quote(source.url, safe="{}%/:?#[]@!$&'()*+,;=")
+        self._headers = {"Accept": "application/json", **{k: v.get_secret_value() for k, v in source.headers.items()}}
+
+    async def __call__(self, arguments: dict[str, Any], idempotency_key: str | None) -> Any:
+        url = URL(PLACEHOLDER.sub(lambda name: _segment(name[1], arguments[name[1]]), self._url), encoded=True)
+        rest = {name: value for name, value in arguments.items() if name not in self._in_url}
+        headers = {**self._headers, "Idempotency-Key": idempotency_key} if idempotency_key else dict(self._headers)
+        body = None
+        if self._method in ("GET", "DELETE"):
+            url = url.extend_query(_query(rest))
+        else:
+            body, headers["Content-Type"] = msgspec.json.encode(rest), "application/json"
+        try:
+            async with self._session.request(
+                self._method, url, data=body, headers=headers, allow_redirects=False
+            ) as response:
+                return _interpret(response, await _read(response))
+        except aiohttp.ClientError as error:
+            raise _network_failure(error) from None
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _segment(name: str, value: Any) -> str:
+    if _text(value) in ("", ".", ".."):
+        raise ToolFailure("invalid_arguments", f"{name} cannot be {value!r}")
+    return quote(_text(value), safe="")
+
+
+def _query(arguments: dict[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (name, _text(item))
+        for name, value in arguments.items()
+        for item in (value if isinstance(value, list) else [value])
+        if item is not None
+    ]
+
+
+async def _read(response: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > LARGEST_RESPONSE:
+            raise ToolFailure("bad_response", f"the response is over {LARGEST_RESPONSE} bytes", uncertain=True)
+    return bytes(body)
+
+
+def _interpret(response: aiohttp.ClientResponse, body: bytes) -> Any:
+    status = response.status
+    is_page = "html" in response.content_type or body.lstrip().startswith(b"<")
+    if status == 429:
+        wait = response.headers.get("Retry-After", "")
+        raise ToolFailure("throttled", "HTTP 429", transient=True, retry_after=float(wait) if wait.isdecimal() else 0)
+    if status >= 500 or status == 408:
+        raise ToolFailure("server_error", f"HTTP {status}", transient=True, uncertain=True)
+    if status >= 400:
+        detail = "" if is_page else body[:_LONGEST_DETAIL].decode(errors="ignore")
+        raise ToolFailure("not_found" if status == 404 else "refused", f"HTTP {status} {detail}".strip())
+    if status >= 300:
+        raise ToolFailure("bad_response", f"HTTP {status}: redirects are not followed", uncertain=True)
+    try:
+        return msgspec.json.decode(body) if body.strip() else {}
+    except (ValueError, RecursionError):
+        if is_page or "json" in response.content_type:
+            raise ToolFailure("bad_response", "expected JSON", uncertain=True) from None
+        return body.decode(errors="replace")

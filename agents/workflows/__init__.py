@@ -1,0 +1,1 @@
+"""YAML workflows: frequent requests, handled with no model."""

@@ -1,0 +1,127 @@
+"""Takes a workflow one step at a time. All that it knows between steps is in the task."""
+
+import re
+import unicodedata
+from typing import Any
+
+from agents import events
+from agents.journal import Journal
+from agents.outcomes import ends_task
+from agents.state import Task
+from agents.tools.coercion import number
+from agents.tools.pipeline import Pipeline
+from agents.workflows import expressions, triggers
+from agents.workflows.definition import END, Step, Workflow
+
+MAX_ASKS = 3
+MAX_STEPS = 100
+
+
+def take_step(journal: Journal, task: Task, workflow: Workflow | None, pipeline: Pipeline) -> None:
+    if workflow is None or workflow.version != task.version:
+        if not ends_task(journal, task):
+            journal.hand_over(task, "workflow_changed", task.workflow)
+    elif task.step is None:
+        _end(journal, task)
+    elif task.steps_taken >= MAX_STEPS:
+        journal.hand_over(task, "no_progress", task.workflow)
+    else:
+        try:
+            _run(journal, task, workflow.steps[task.step], pipeline)
+        except expressions.ExpressionError as error:
+            journal.hand_over(task, "failures", f"{task.workflow}.{task.step}: {error}")
+
+
+def answers(text: str, step: Step) -> bool:
+    return bool(_values([text], step, answering=True))
+
+
+def _run(journal: Journal, task: Task, step: Step, pipeline: Pipeline) -> None:
+    scope = {
+        "user_input": "\n".join(task.heard),
+        "steps": {name: {"output": result.output, "error": result.error} for name, result in task.steps.items()},
+    }
+    if step.tool is not None and not task.current:
+        arguments = expressions.resolve(step.params, scope)
+        proposal = pipeline.propose(journal, step.tool, arguments, [step.tool], vouched=str(step.params))
+        journal.record(events.Proposed(task.id, [proposal]))
+    elif step.tool is not None:
+        _after_call(journal, task, step)
+    elif step.ask is not None:
+        _ask(journal, task, step, expressions.render(step.ask, scope))
+    elif step.say is not None:
+        if text := expressions.render(step.say, scope):
+            journal.say(task, text)
+        _go(journal, task, step.on_success)
+    elif step.escalate is not None:
+        journal.hand_over(task, "workflow", expressions.render(step.escalate, scope))
+    elif expressions.holds(step.condition or "", scope):
+        _go(journal, task, step.on_success, output=True)
+    else:
+        _fail(journal, task, step, "false", step.condition or "")
+
+
+def _after_call(journal: Journal, task: Task, step: Step) -> None:
+    (call,) = journal.state.current_calls(task)
+    if ends_task(journal, task):
+        return
+    if call.problem is None:
+        if call.writes and step.on_success == END:
+            journal.announce(task, "write_done", call)
+        _go(journal, task, step.on_success, output=call.result)
+    elif call.status == "declined":
+        journal.record(events.TaskEnded(task.id, "answered"))
+    else:
+        _fail(journal, task, step, call.problem.kind, f"{call.tool}: {call.problem.detail}")
+
+
+def _ask(journal: Journal, task: Task, step: Step, question: str) -> None:
+    # Asked or here before: what the user said earlier was missing, ambiguous or no good.
+    answering = task.asks > 0
+    heard = task.heard[-1:] if answering else [] if task.step in task.steps else task.heard
+    values = _values(heard, step, answering=answering)
+    if answering and triggers.cancels(task.heard[-1]):
+        journal.announce(task, "cancelled")
+        journal.record(events.TaskEnded(task.id, "cancelled"))
+    elif len(values) == 1:
+        _go(journal, task, step.on_success, output={"value": values[0]})
+    elif task.asks < MAX_ASKS:
+        journal.say(task, question)
+        journal.record(events.TaskAsked(task.id))
+    elif step.on_failure:
+        _go(journal, task, step.on_failure, error="no_answer")
+    else:
+        journal.hand_over(task, "clarifications", question)
+
+
+def _values(heard: list[str], step: Step, *, answering: bool) -> list[Any]:
+    """The different values that these messages offer. More than one is no answer."""
+    text = unicodedata.normalize("NFKC", "\n".join(heard)).strip()
+    found = _matches(step.pattern, text) or (_matches(step.answer_pattern, text) if answering else [])
+    if answering and not step.pattern and not step.answer_pattern and text:
+        found = [heard[-1].strip()]
+    values = [number(value) for value in found] if step.type == "number" else found
+    return [value for value in dict.fromkeys(values) if value is not None]
+
+
+def _matches(pattern: str | None, text: str) -> list[str]:
+    found = re.finditer(pattern, text) if pattern else ()
+    return [next((group for group in match.groups() if group is not None), match[0]) for match in found]
+
+
+def _go(journal: Journal, task: Task, target: str, output: Any = None, error: str = "") -> None:
+    journal.record(events.StepFinished(task.id, None if target == END else target, output, error))
+
+
+def _fail(journal: Journal, task: Task, step: Step, kind: str, detail: str) -> None:
+    if step.on_failure:
+        _go(journal, task, step.on_failure, error=kind)
+    else:
+        journal.hand_over(task, "failures", f"{task.workflow}.{task.step}: {detail}")
+
+
+def _end(journal: Journal, task: Task) -> None:
+    if task.acted:
+        journal.record(events.TaskEnded(task.id, "answered"))
+    else:  # nobody is left without an answer
+        journal.hand_over(task, "no_progress", f"{task.workflow} ended without a word")
