@@ -1,0 +1,92 @@
+"""The store's contract. It holds no business rule: bodies are JSON text that it never looks into.
+
+Every atomic operation touches one conversation or one key, so a sharded back end can implement it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+#: A timer that never fires. It marks a conversation as open, which keeps its dedupe keys and entries from `prune`.
+NEVER = 1e18
+
+
+class StoreUnavailable(OSError):
+    """The operation failed, and may or may not have taken effect. It is safe to try again."""
+
+
+class StoreRefused(Exception):
+    """This store must not be used. The text says why, and what to do."""
+
+
+class Conflict(Exception):
+    """The log has moved past the version that this commit was made for. Nothing of it was stored."""
+
+
+class Input(NamedTuple):
+    #: Rises with each input of a conversation.
+    position: int
+    key: str
+    body: str
+
+
+class Entry(NamedTuple):
+    """A value under a global key: a reply link, a token, a cursor. A value of None removes the key."""
+
+    key: str
+    value: str | None
+    expires_at: float | None = None
+    #: The entry outlives `expires_at` for as long as this conversation has a timer.
+    conversation: str | None = None
+
+
+class Loaded(Struct):
+    snapshot: str | None
+    #: The events after the snapshot.
+    events: list[str]
+    version: int
+    inputs: list[Input]
+
+
+class Commit(Struct, kw_only=True):
+    """One atomic step of one conversation."""
+
+    conversation: str
+    #: How many events the log holds before this commit.
+    version: int
+    #: At least one.
+    events: Sequence[str]
+    #: The positions of the inputs that this step has dealt with.
+    consumed: Sequence[int] = ()
+    #: When the conversation next has work: 0 for at once, None for no timer at all.
+    wake_at: float | None = None
+    #: The state after these events.
+    snapshot: str | None = None
+    #: Stored no later than the rest. They are idempotent, and may be stored even if the commit is not.
+    entries: Sequence[Entry] = ()
+
+
+class Store(Protocol):
+    """When a write returns, it is on disk. Any method may raise StoreUnavailable."""
+
+    async def accept(self, conversation: str, key: str, body: str, now: float) -> Input | None:
+        """Add an input to the conversation's inbox, or return None if it has had this key before."""
+
+    async def load(self, conversation: str, *, use_snapshot: bool = True) -> Loaded: ...
+
+    async def commit(self, commit: Commit) -> None:
+        """Store all of it, or raise Conflict."""
+
+    async def due(self, now: float) -> list[str]:
+        """The conversations that have an input in their inbox or a timer that has run out."""
+
+    async def get(self, key: str) -> str | None:
+        """An entry's value. An expired one is returned until `prune` removes it."""
+
+    async def put(self, entry: Entry) -> None: ...
+
+    async def prune(self, now: float, seen_before: float) -> None:
+        """Forget expired entries and old dedupe keys, except those of conversations that have a timer."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,141 @@
+"""The SQLite store. Writes that arrive while a transaction is on its way to disk share the next one."""
+
+import asyncio
+import itertools
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from gateway.store import sqlite_file
+from gateway.store.protocol import Commit, Conflict, Entry, Input, Loaded, StoreRefused, StoreUnavailable
+from gateway.store.sqlite_batch import Arrival, Write, write_all
+
+T = TypeVar("T")
+
+# One statement, so one consistent view and one row to fetch.
+_LOAD = """
+WITH snapshot AS (SELECT seq, body FROM snapshots WHERE conversation = :key AND :use_snapshot)
+SELECT (SELECT body FROM snapshot),
+       coalesce((SELECT seq FROM snapshot), 0),
+       (SELECT json_group_array(json_array(seq, body)) FROM events
+         WHERE conversation = :key AND seq > coalesce((SELECT seq FROM snapshot), 0)),
+       (SELECT json_group_array(json_array(position, key, body)) FROM inbox WHERE conversation = :key)
+"""
+_DUE = """
+SELECT json_group_array(conversation) FROM (
+    SELECT conversation FROM timers WHERE wake_at <= ? UNION ALL SELECT DISTINCT conversation FROM inbox)
+"""
+_NO_TIMER = "NOT EXISTS (SELECT 1 FROM timers WHERE timers.conversation = old.conversation)"
+_PRUNE_SEEN = f"""DELETE FROM seen WHERE (conversation, key) IN (
+    SELECT conversation, key FROM seen old WHERE at < ? AND {_NO_TIMER} LIMIT 2000)"""
+_PRUNE_ENTRIES = f"""DELETE FROM entries WHERE key IN (
+    SELECT key FROM entries old WHERE expires_at < ? AND {_NO_TIMER} LIMIT 2000)"""
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        try:
+            with ExitStack() as stack:
+                stack.enter_context(closing(sqlite_file.lock(path)))
+                self._writer = stack.enter_context(closing(sqlite_file.prepare(path)))
+                self._reader = stack.enter_context(closing(sqlite_file.connect(path)))
+                (last,) = self._writer.execute("SELECT coalesce(max(position), 0) FROM inbox").fetchone()
+                self._connections = stack.pop_all()
+        except (OSError, sqlite3.Error) as error:
+            raise StoreRefused(f"cannot open {path}: {error}") from error
+        self._positions = itertools.count(last + 1)
+        self._write_thread = ThreadPoolExecutor(1, "sqlite-write")
+        self._read_thread = ThreadPoolExecutor(1, "sqlite-read")
+        self._waiting: list[tuple[Write, asyncio.Future[Any]]] = []
+        self._flushing: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def open(cls, path: Path) -> Self:
+        return await asyncio.to_thread(cls, path)
+
+    async def accept(self, conversation: str, key: str, body: str, now: float) -> Input | None:
+        accepted: Input | None = await self._write(Arrival(conversation, key, body, now))
+        return accepted
+
+    async def commit(self, commit: Commit) -> None:
+        await self._write(commit)
+
+    async def put(self, entry: Entry) -> None:
+        await self._write(entry)
+
+    async def load(self, conversation: str, *, use_snapshot: bool = True) -> Loaded:
+        snapshot, seq, events, inputs = await self._read(_LOAD, {"key": conversation, "use_snapshot": use_snapshot})
+        bodies = [body for _, body in sorted(msgspec.json.decode(events))]
+        return Loaded(snapshot, bodies, seq + len(bodies), sorted(msgspec.json.decode(inputs, type=list[Input])))
+
+    async def due(self, now: float) -> list[str]:
+        (keys,) = await self._read(_DUE, (now,))
+        return list(dict.fromkeys(msgspec.json.decode(keys)))
+
+    async def get(self, key: str) -> str | None:
+        row = await self._read("SELECT value FROM entries WHERE key = ?", (key,))
+        return row[0] if row else None
+
+    async def prune(self, now: float, seen_before: float) -> None:
+        def delete(statement: str, before: float) -> int:
+            return self._writer.execute(statement, (before,)).rowcount
+
+        # In slices, so that messages are stored in between.
+        for job in ((_PRUNE_SEEN, seen_before), (_PRUNE_ENTRIES, now)):
+            while await _in_thread(self._write_thread, delete, *job):
+                pass
+
+    async def close(self) -> None:
+        if self._flushing:
+            await self._flushing
+        for thread in (self._read_thread, self._write_thread):
+            await asyncio.to_thread(thread.shutdown)
+        await asyncio.to_thread(self._connections.close)
+
+    async def _read(self, statement: str, parameters: Any) -> Any:
+        return await _in_thread(self._read_thread, lambda: self._reader.execute(statement, parameters).fetchone())
+
+    def _write(self, write: Write) -> asyncio.Future[Any]:
+        done = asyncio.get_running_loop().create_future()
+        self._waiting.append((write, done))
+        if self._flushing is None:
+            self._flushing = asyncio.create_task(self._flush())
+        return done
+
+    async def _flush(self) -> None:
+        try:
+            while self._waiting:
+                batch, self._waiting = self._waiting, []
+                writes = [write for write, _ in batch]
+                results = await asyncio.get_running_loop().run_in_executor(self._write_thread, self._store, writes)
+                for (_, done), result in zip(batch, results, strict=True):
+                    if done.cancelled():
+                        continue
+                    if isinstance(result, Exception):
+                        done.set_exception(result)
+                    else:
+                        done.set_result(result)
+        finally:
+            self._flushing = None
+
+    def _store(self, writes: list[Write]) -> list[Any]:
+        try:
+            return write_all(self._writer, writes, self._positions)
+        except sqlite3.OperationalError as error:
+            return [StoreUnavailable(f"SQLite: {error}") for _ in writes]
+        except (sqlite3.Error, ValueError, OverflowError, MemoryError) as error:
+            if len(writes) > 1:  # one of them is at fault, and must not fail the others
+                return [self._store([write])[0] for write in writes]
+            return [Conflict() if isinstance(error, sqlite3.IntegrityError) else StoreUnavailable(f"SQLite: {error}")]
+
+
+async def _in_thread(thread: ThreadPoolExecutor, job: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return await asyncio.get_running_loop().run_in_executor(thread, job, *arguments)
+    except sqlite3.Error as error:
+        raise StoreUnavailable(f"SQLite: {error}") from error
