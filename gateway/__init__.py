@@ -1,0 +1,1 @@
+"""Wires channels to agents, and remembers everything in between."""

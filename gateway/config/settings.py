@@ -1,0 +1,72 @@
+"""The top of the configuration. Each block's own model lives beside the code that uses it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, SecretStr, StringConstraints
+
+from agents.agent import AgentSettings
+from agents.model import ModelSettings
+from agents.tools.contract import ToolSettings
+from agents.workflows.definition import Workflow
+from channels import ChannelSettings, Settings
+from channels.registry import channel_class
+from gateway.people import PersonSettings
+from gateway.phrases import Locale
+from gateway.places import Place
+from gateway.store import checked_url
+
+DEFAULT_TEAM = "support"
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+
+
+def _timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("write a name from the tz database, such as Asia/Shanghai") from None
+    return name
+
+
+class ServerSettings(Settings):
+    host: str = "127.0.0.1"
+    port: int = Field(8080, ge=0, le=65535)
+    api_token: SecretStr = Field(SecretStr(""), description="Without one, /metrics and /api are closed.")
+
+
+class GatewaySettings(Settings):
+    server: ServerSettings = Field(default_factory=ServerSettings)
+    store: Annotated[str, AfterValidator(checked_url)] = "sqlite:///data/replyline.db"
+    locale: Locale = "zh-CN"
+    timezone: Annotated[str, AfterValidator(_timezone)] = "Asia/Shanghai"
+    models: dict[str, ModelSettings] = {}
+    channels: dict[Name, dict[str, Any]] = Field({}, description="The keys of each depend on its `type`.")
+    people: dict[str, PersonSettings] = {}
+    tools: dict[Name, ToolSettings] = {}
+    workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")
+    agents: dict[str, AgentSettings] = Field(min_length=1)
+
+
+@dataclass
+class Config:
+    """A configuration that has passed every check."""
+
+    #: Relative paths start here.
+    folder: Path
+    settings: GatewaySettings
+    channels: dict[str, ChannelSettings]
+    warnings: list[str] = field(default_factory=list)
+
+    def locate(self, address: str) -> Place:
+        channel, _, user = address.partition(":")
+        ignore_case = channel_class(self.channels[channel].type).ids_ignore_case
+        return Place(channel, user.strip().lower() if ignore_case else user.strip())
+
+    def agent_name(self, channel: str) -> str:
+        return self.channels[channel].agent or next(iter(self.settings.agents))
+
+    def team(self, agent: str) -> str:
+        escalation = self.settings.agents[agent].escalation
+        return escalation.to if escalation else DEFAULT_TEAM

@@ -1,0 +1,205 @@
+"""What the gateway writes to a conversation's log. Events are stored: a tag or a field is never renamed or reused."""
+
+from functools import reduce
+from operator import or_
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from agents import events as agent_events
+from agents.events import AgentEvent, Gate
+from gateway.conversation.inputs import ItemKind, Post
+
+#: "agent" and "staff" speak to the user; a "notice" is the gateway's own sentence about the user's request.
+#: The rest is desk work: "item" is about a request or ticket, and a "question" asks what a reply meant.
+Voice = Literal["agent", "staff", "notice", "item", "question"]
+
+
+class GatewayEvent(Struct, tag=True, tag_field="t", omit_defaults=True):
+    pass
+
+
+class Introduced(GatewayEvent):
+    """How the platform names the sender, and what the channel needs to answer them."""
+
+    user: str
+    name: str = ""
+    context: dict[str, str] = {}
+
+
+class Ignored(GatewayEvent):
+    key: str
+    why: str
+
+
+class Retrying(GatewayEvent):
+    """Committed before work that a crash left behind is tried again."""
+
+    #: A task's id, or an input's key.
+    subject: str
+
+
+class SetAside(GatewayEvent):
+    key: str
+    body: str
+
+
+class OutboxEvent(GatewayEvent):
+    #: The channel_message_id.
+    id: str
+
+
+class Queued(OutboxEvent):
+    text: str
+    voice: Voice
+    task: str = ""
+    item: str = ""
+    reference: str = ""
+    #: None answers the latest message.
+    context: dict[str, str] | None = None
+    #: Seconds of failed sends after which it is given up.
+    patience: float = 86_400.0
+
+
+class Delivered(OutboxEvent):
+    """One part has gone out."""
+
+    #: How much of the text has been sent. None for all of it.
+    upto: int | None
+    #: Of the part's text.
+    digest: int
+    #: The earliest moment at which the person can have read it.
+    readable_at: float
+    platform_ids: tuple[str, ...] = ()
+
+
+class Undelivered(OutboxEvent):
+    reason: str
+
+
+class Dropped(OutboxEvent):
+    """It no longer needs saying."""
+
+
+class Posted(GatewayEvent):
+    id: str
+    to: str
+    post: Post
+
+
+class PostsDelivered(GatewayEvent):
+    ids: list[str]
+
+
+class DeskEvent(GatewayEvent):
+    """About the requests and tickets that are before this conversation's person."""
+
+
+class Wrote(DeskEvent):
+    key: str
+    written_at: float
+    #: The item that the message answers, and its text, if it was not ordinary chat.
+    item: str = ""
+    text: str = ""
+
+
+class ItemOpened(DeskEvent):
+    item: str
+    kind: ItemKind
+    reference: str
+    origin: str
+    summary: str
+    patience: float
+    mentions: tuple[str, ...] = ()
+
+
+class ItemClosed(DeskEvent):
+    item: str
+    by_this_person: bool = False
+
+
+class Offered(GatewayEvent):
+    """This conversation's request or ticket was put before someone."""
+
+    item: str
+    #: Their conversation.
+    desk: str
+    person: str
+
+
+class Recalled(GatewayEvent):
+    item: str
+    desk: str
+    unreachable: bool = False
+
+
+class ApprovalEvent(GatewayEvent):
+    call: str
+
+
+class ApprovalRequested(ApprovalEvent):
+    item: str
+    task: str
+    gate: Gate
+    #: A team or a person. Empty for a confirm.
+    by: str
+    expires_at: float
+
+
+class ApprovalPaused(ApprovalEvent):
+    pass
+
+
+class ApprovalDecided(ApprovalEvent):
+    approve: bool
+    person: str
+    desk: str
+    message: str
+    reason: str = ""
+
+
+class ApprovalEnded(ApprovalEvent):
+    pass
+
+
+class TicketEvent(GatewayEvent):
+    ticket: str
+
+
+class TicketOpened(TicketEvent):
+    team: str
+    reason: str
+    detail: str = ""
+    task: str = ""
+
+
+class TicketNoted(TicketEvent):
+    person: str
+    text: str
+
+
+class TicketClaimed(TicketEvent):
+    person: str
+
+
+class TicketTransferred(TicketEvent):
+    person: str
+    team: str
+
+
+class TicketClosed(TicketEvent):
+    person: str
+    note: str = ""
+
+
+def _leaves(base: type) -> list[type]:
+    children: list[type] = base.__subclasses__()
+    return [leaf for child in children for leaf in _leaves(child) or [child]]
+
+
+Event = AgentEvent | GatewayEvent
+#: When it happened, the number of the event that caused it (0 if an input did), and the event.
+Record = tuple[float, int, Event]
+_STORED: Any = reduce(or_, [*agent_events.ALL, *_leaves(GatewayEvent)])
+decode = msgspec.json.Decoder(tuple[float, int, _STORED]).decode

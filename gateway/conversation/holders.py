@@ -1,0 +1,19 @@
+"""The people who have one of this conversation's requests or tickets before them."""
+
+from msgspec import Struct
+
+from gateway.conversation.events import Offered, Recalled
+
+
+class Holders(Struct, omit_defaults=True):
+    #: Their conversation, and their key in `people`. The requester of a confirm has none.
+    desks: dict[str, str] = {}
+    unreachable: list[str] = []
+
+    def apply(self, event: Offered | Recalled) -> None:
+        if isinstance(event, Offered):
+            self.desks[event.desk] = event.person
+            return
+        del self.desks[event.desk]
+        if event.unreachable:
+            self.unreachable.append(event.desk)

@@ -1,0 +1,88 @@
+"""A conversation as its agent sees it."""
+
+import re
+
+from agents import events as agent_events
+from agents.journal import Notice, Reason, Sender
+from agents.state import AgentState, Call, Task
+from gateway import ids
+from gateway.approvals import flow as approvals
+from gateway.approvals.rendering import summary
+from gateway.conversation import events, recovery, results
+from gateway.conversation.log import Conversation
+from gateway.tickets import opening, unsettled
+
+_LOOKS_LIKE_A_REQUEST = re.compile(r"^(\W*?)([#＃][0-9A-Za-z]{4})(?![0-9A-Za-z])", re.MULTILINE)
+
+
+class Draining(Exception):
+    """The process is about to stop, and a write begun now could end with an unknown outcome."""
+
+
+class ConversationJournal:
+    def __init__(self, conversation: Conversation, *, after_crash: bool) -> None:
+        self._conversation = conversation
+        self._after_crash = after_crash
+
+    @property
+    def state(self) -> AgentState:
+        return self._conversation.state.agent
+
+    @property
+    def sender(self) -> Sender:
+        conversation, place = self._conversation, self._conversation.place
+        return Sender(conversation.user, place.address, place.address, bool(place.chat), conversation.verified)
+
+    @property
+    def silenced(self) -> bool:
+        return self._conversation.state.silenced
+
+    def new_id(self) -> str:
+        return ids.new_id()
+
+    def record(self, event: agent_events.AgentEvent) -> None:
+        self._conversation.record(event)
+        if isinstance(event, agent_events.CallFinished) and (call := self.state.call(event.call)).writes:
+            results.report(self._conversation, call)
+
+    async def commit(self) -> None:
+        await self._conversation.commit()
+
+    async def taking_up(self, task: Task) -> bool:
+        if not self._after_crash:
+            return True
+        if recovery.keeps_crashing(self._conversation, task.id):
+            recovery.set_task_aside(self._conversation, task)
+            return False
+        self._conversation.record(events.Retrying(task.id))
+        await self._conversation.commit()
+        return True
+
+    def say(self, task: Task, text: str) -> None:
+        if self._conversation.person:  # quoting such a line would answer the real request
+            text = _LOOKS_LIKE_A_REQUEST.sub(r"\1(\2)", text)
+        self._conversation.send(text, "agent", task=task.id)
+
+    def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None:
+        conversation = self._conversation
+        fallback = conversation.services.agents[conversation.agent_name].settings.fallback
+        if notice == "cannot_help" and conversation.state.ticket:
+            conversation.tell("added_to_ticket", task.id)
+        elif notice == "cannot_help" and fallback:
+            self.say(task, fallback)
+        else:
+            conversation.tell(notice, task.id, action=summary(conversation, call) if call else "")
+
+    def request(self, call: Call, gate: agent_events.Gate) -> None:
+        approvals.request(self._conversation, call, gate)
+
+    def hand_over(self, task: Task, reason: Reason, detail: str = "") -> None:
+        opening.escalate(self._conversation, reason, detail, task.id)
+        opening.tell_user(self._conversation, task.id)
+        self.record(agent_events.TaskEnded(task.id, "handed_over"))
+
+    async def may_write(self, call: Call) -> bool:
+        allowed = not await unsettled.is_blocked(self._conversation, call)
+        if self._conversation.services.draining:
+            raise Draining
+        return allowed

@@ -1,0 +1,180 @@
+"""One conversation in memory: events are staged, which changes the state at once, and then committed together."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
+
+import msgspec
+import structlog
+
+from agents.events import Heard, TaskEvent, TaskStarted
+from gateway import ids
+from gateway.backoff import backoff
+from gateway.conversation import events, links
+from gateway.conversation.inputs import Post
+from gateway.conversation.state import SNAPSHOT_FORMAT, State
+from gateway.people import Person
+from gateway.places import Place
+from gateway.services import Services
+from gateway.store import Commit, Conflict, Entry, Input, StoreUnavailable
+
+#: Bytes of events between snapshots, or the last snapshot's size if that is more. So storage stays linear.
+_SNAPSHOT_EVERY = 32_768
+_encode = msgspec.json.Encoder().encode
+_decode_snapshot = msgspec.json.Decoder(tuple[int, State]).decode
+log = structlog.get_logger()
+
+
+class Conversation:
+    def __init__(self, key: str, services: Services) -> None:
+        self.key = key
+        self.place = Place.of(key)
+        self.services = services
+        self.phrases = services.phrases
+        self.state = State()
+        #: How many events there are, and how many of them are on disk.
+        self.version = self.committed = 0
+        #: Something that others wait for is staged.
+        self.urgent = False
+        #: The state no longer follows from the log. Nothing more of it may be stored.
+        self.broken = False
+        #: Called when there may be new work.
+        self.on_change: Callable[[], None] = lambda: None
+        self._cause = 0
+        self._events: list[str] = []
+        self._consumed: list[int] = []
+        self._entries: list[Entry] = []
+        self._until_snapshot = _SNAPSHOT_EVERY
+        self._committing = asyncio.Lock()
+
+    @classmethod
+    async def load(cls, key: str, services: Services) -> tuple[Self, list[Input]]:
+        self = cls(key, services)
+        loaded = await services.store.load(key)
+        if loaded.snapshot and not self._restore(loaded.snapshot):
+            loaded = await services.store.load(key, use_snapshot=False)
+        for seq, body in enumerate(loaded.events, loaded.version - len(loaded.events) + 1):
+            at, _, event = events.decode(body)
+            self.state.apply(event, seq, at)
+            self._until_snapshot -= len(body)
+            if seq % 1000 == 0:
+                await asyncio.sleep(0)
+        self.version = self.committed = loaded.version
+        return self, loaded.inputs
+
+    @property
+    def person(self) -> Person | None:
+        """The listed person whose address this is."""
+        return self.services.people.at(self.place)
+
+    @property
+    def user(self) -> str:
+        return self.state.sender.user if self.state.sender else self.place.user
+
+    @property
+    def verified(self) -> bool:
+        return self.services.channels[self.place.channel].verifies_senders
+
+    @property
+    def agent_name(self) -> str:
+        return self.services.config.agent_name(self.place.channel)
+
+    @property
+    def dirty(self) -> bool:
+        return bool(self._events)
+
+    def record(self, event: events.Event) -> None:
+        at = round(self.services.clock.now(), 3)
+        self._events.append(_encode((at, self._cause_of(event), event)).decode())
+        self.version = self._cause = self.version + 1
+        self.state.apply(event, self.version, at)
+
+    def taking(self, pending: Input) -> None:
+        """What is recorded next is caused by this input, and is committed with its removal from the inbox."""
+        self._cause = 0
+        self._consumed.append(pending.position)
+
+    def put(self, entry: Entry) -> None:
+        self._entries.append(entry)
+
+    def send(self, text: str, voice: events.Voice, **details: Any) -> None:
+        message = events.Queued(ids.new_id(), text, voice, **details)
+        self.record(message)
+        self.put(links.entry(self.key, message, self.services.clock.now()))
+        self._hurry()
+
+    def tell(self, phrase: str, task: str = "", /, **values: object) -> None:
+        """Say one of the gateway's own sentences to the user."""
+        self.send(self.phrases(phrase, **values), "notice", task=task)
+
+    def post(self, to: str, post: Post) -> None:
+        self.record(events.Posted(ids.new_id(), to, post))
+        self._hurry()
+
+    async def commit(self) -> None:
+        """Return once all that is staged is on disk. While the store is down, that is a wait."""
+        async with self._committing:
+            if self.broken:
+                raise Conflict
+            if not self._events:
+                return
+            commit = self._take_staged()
+            try:
+                await self._store(commit)
+            except BaseException:
+                self.broken = True
+                raise
+            self.committed += len(commit.events)
+        self.on_change()
+
+    async def _store(self, commit: Commit) -> None:
+        for attempt in itertools.count():
+            try:
+                await self.services.store.commit(commit)
+                return
+            except StoreUnavailable as error:
+                log.warning("store.unavailable", reason=str(error))
+                await self.services.clock.sleep(backoff(attempt, longest=5))
+
+    def _take_staged(self) -> Commit:
+        snapshot = None
+        self._until_snapshot -= sum(map(len, self._events))
+        if self._until_snapshot <= 0:
+            snapshot = _encode((SNAPSHOT_FORMAT, self.state)).decode()
+            self._until_snapshot = max(_SNAPSHOT_EVERY, len(snapshot))
+        commit = Commit(
+            conversation=self.key,
+            version=self.committed,
+            events=self._events,
+            consumed=self._consumed,
+            wake_at=self.state.wake_at(),
+            snapshot=snapshot,
+            entries=self._entries,
+        )
+        self._events, self._consumed, self._entries, self.urgent = [], [], [], False
+        return commit
+
+    def _restore(self, snapshot: str) -> bool:
+        with suppress(msgspec.ValidationError):
+            stored_format, state = _decode_snapshot(snapshot)
+            if stored_format == SNAPSHOT_FORMAT:
+                self.state, self._until_snapshot = state, max(_SNAPSHOT_EVERY, len(snapshot))
+                return True
+        return False
+
+    def _hurry(self) -> None:
+        if not self.urgent:
+            self.urgent = True
+            asyncio.get_running_loop().call_soon(self.on_change)
+
+    def _cause_of(self, event: events.Event) -> int:
+        agent = self.state.agent
+        if isinstance(event, TaskStarted):
+            return agent.unread_seq
+        if isinstance(event, events.OutboxEvent) and event.id in self.state.outbox.queue:
+            return self.state.outbox.queue[event.id].seq
+        if isinstance(event, TaskEvent | events.Queued) and event.task in agent.tasks:
+            return agent.tasks[event.task].seq
+        return 0 if isinstance(event, Heard) else self._cause

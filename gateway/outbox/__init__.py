@@ -1,0 +1,1 @@
+"""Sends at least once, in order, within the platform's limits."""

@@ -1,0 +1,51 @@
+"""Keeps one channel's sends under its platform's rate limits."""
+
+import asyncio
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from channels import Clock, Rate
+
+#: Sends do not arrive with the spacing that they left with.
+_MARGIN = 1.05
+
+
+class Pacer:
+    def __init__(self, rates: Sequence[Rate], clock: Clock) -> None:
+        self._clock = clock
+        self._per_chat = [rate for rate in rates if rate.per == "chat"]
+        self._overall = [rate for rate in rates if rate.per == "channel"]
+        self._window = max((rate.seconds for rate in rates), default=0.0) * _MARGIN
+        #: Send times by chat, the least recently used first.
+        self._chats: dict[str, list[float]] = {}
+        self._all: list[float] = []
+        self._turn = asyncio.Lock()
+
+    async def wait(self, chat: str, earlier: Sequence[float]) -> None:
+        """Return when one send may go. `earlier` are the chat's stored send times, which outlast a restart."""
+        while self._window:
+            times = self._chats.get(chat) or list(earlier)
+            if (delay := self._delay(self._per_chat, times)) > 0:
+                await self._clock.sleep(delay)
+                continue
+            async with self._turn:
+                while (delay := self._delay(self._overall, self._all)) > 0:
+                    await self._clock.sleep(delay)
+                times = self._chats.get(chat) or times
+                if self._delay(self._per_chat, times) <= 0:  # others in a group may have sent meanwhile
+                    self._count(chat, times)
+                    return
+
+    def _delay(self, rates: list[Rate], times: list[float]) -> float:
+        free_at = [times[-rate.sends] + rate.seconds * _MARGIN for rate in rates if len(times) >= rate.sends]
+        return max(free_at, default=0.0) - self._clock.now()
+
+    def _count(self, chat: str, times: list[float]) -> None:
+        now = self._clock.now()
+        self._chats.pop(chat, None)
+        self._chats[chat] = times
+        for history in (times, self._all):
+            del history[: bisect_right(history, now - self._window)]
+            history.append(now)
+        while self._chats[oldest := next(iter(self._chats))][-1] < now - self._window:
+            del self._chats[oldest]

@@ -1,0 +1,149 @@
+"""Works through one conversation's outbox."""
+
+import asyncio
+import zlib
+from contextlib import suppress
+from typing import Literal
+
+import aiohttp
+import msgspec
+import structlog
+
+from channels import Outbound, Refused, RetryLater, SendResult, Sent, Unknown
+from channels.splitting import first_part
+from channels.tokens import TokenUnavailable
+from gateway import ids
+from gateway.backoff import backoff
+from gateway.conversation import events, links
+from gateway.conversation.log import Conversation
+from gateway.outbox.giving_up import give_up
+from gateway.outbox.state import Pending
+
+#: Seconds between attempts at most. After an unknown outcome, each attempt may be a duplicate.
+_LONGEST_WAIT, _LONGEST_WAIT_IF_UNKNOWN = 60.0, 600.0
+#: A platform shows a message a moment before it answers the call that sent it.
+_ANSWER_LAG = 0.5
+_SEND_TIMEOUT = 90.0
+_MAX_CRASHES = 3
+log = structlog.get_logger()
+
+
+class Sender:
+    def __init__(self, conversation: Conversation) -> None:
+        #: Waiting out a failure or a rate limit.
+        self.resting = False
+        self._conversation = conversation
+        self._outbox = conversation.state.outbox
+        self._clock = conversation.services.clock
+        self._channel = conversation.services.channels[conversation.place.channel]
+        self._pacer = conversation.services.pacers[conversation.place.channel]
+        self._in_flight: asyncio.Event | None = None
+        self._failures = self._crashes = 0
+
+    def has_work(self) -> bool:
+        """Only what is on disk is sent."""
+        queue = self._outbox.queue
+        return bool(queue) and next(iter(queue.values())).seq <= self._conversation.committed
+
+    async def settled(self) -> None:
+        """Wait a little for the send in flight, and until its links are stored."""
+        if self._in_flight:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(5):
+                    await self._in_flight.wait()
+
+    async def run(self) -> None:
+        place = self._conversation.place
+        while self.has_work():
+            self.resting = True
+            await self._pacer.wait(place.chat or place.user, self._outbox.times)
+            self.resting = False
+            if not self.has_work():
+                return
+            self._in_flight = done = asyncio.Event()
+            try:
+                pause = await self._send_part(next(iter(self._outbox.queue.values())))
+                await self._conversation.commit()
+            finally:
+                self._in_flight = None
+                done.set()
+            if pause:
+                self.resting = True
+                await self._clock.sleep(pause)
+
+    async def _send_part(self, pending: Pending) -> float:
+        """Returns how long to wait before the next attempt."""
+        conversation, message = self._conversation, pending.message
+        part, upto, digest = self._next_part(pending)
+        started = self._clock.now()
+        result = await self._attempt(part) if part.text.strip() else Sent()
+        now = self._clock.now()
+        if isinstance(result, Sent):
+            self._failures = self._crashes = 0
+            for platform_id in result.platform_ids:
+                conversation.put(links.entry(conversation.key, message, now, platform_id))
+            if message.id in self._outbox.queue:  # else it was dropped on its way
+                readable_at = round(max(started, now - _ANSWER_LAG), 3)
+                conversation.record(events.Delivered(message.id, upto, digest, readable_at, result.platform_ids))
+            return 0.0
+        how, channel = type(result).__name__, conversation.place.channel
+        log.warning("send.failed", how=how, channel=channel, message=ids.shown(message.id), reason=result.reason)
+        if isinstance(result, Refused):
+            give_up(conversation, message, result.reason)
+            return 0.0
+        for waiting in list(self._outbox.queue.values()):
+            if now >= waiting.at + waiting.message.patience:
+                give_up(conversation, waiting.message, result.reason)
+        return self._pause_after(result, now)
+
+    def _pause_after(self, result: RetryLater | Unknown, now: float) -> float:
+        pause = backoff(self._failures, _LONGEST_WAIT_IF_UNKNOWN if isinstance(result, Unknown) else _LONGEST_WAIT)
+        self._failures += 1
+        soonest = min((p.at + p.message.patience for p in self._outbox.queue.values()), default=now) - now
+        return max(min(pause, soonest), result.after if isinstance(result, RetryLater) else 0.0)
+
+    def _next_part(self, pending: Pending) -> tuple[Outbound, int | None, int]:
+        message, conversation = pending.message, self._conversation
+        style: Literal["plain", "markdown"] = "markdown" if message.voice == "agent" else "plain"
+        heading = f"#{message.reference} " if message.reference else ""
+        end = first_part(
+            message.text, pending.offset, self._channel.max_size, lambda text: self._channel.size(heading + text, style)
+        )
+        text, last = heading + message.text[pending.offset : end], end >= len(message.text)
+        digest = zlib.crc32(text.encode())
+        latest = conversation.state.sender.context if conversation.state.sender else {}
+        part = Outbound(
+            id=message.id if last and not pending.parts else f"{message.id}_{pending.parts + 1}",
+            user=conversation.user,
+            text=text,
+            chat=conversation.place.chat,
+            thread=conversation.place.thread,
+            style=style,
+            reference=message.reference,
+            context=latest if message.context is None else message.context,
+            repeat=digest in self._outbox.recent,
+        )
+        return part, None if last else end, digest
+
+    async def _attempt(self, part: Outbound) -> SendResult:
+        # An error's own text is never the reason: it can hold a URL, and so a token.
+        try:
+            async with asyncio.timeout(_SEND_TIMEOUT):
+                return await self._channel.send(part)
+        except TokenUnavailable as error:
+            return RetryLater(str(error), min(error.retry_after, _LONGEST_WAIT))
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            return RetryLater(f"cannot connect ({type(error).__name__})")
+        except aiohttp.ClientResponseError as error:
+            reason = f"HTTP {error.status}"
+            return Unknown(reason) if error.status >= 500 and error.status != 503 else RetryLater(reason)
+        except (aiohttp.ClientError, OSError, msgspec.DecodeError) as error:
+            return Unknown(type(error).__name__)
+        except Exception as error:
+            log.exception("channel.crashed", channel=self._conversation.place.channel)
+            self._crashes = (self._crashes + 1) % _MAX_CRASHES
+            return (
+                Unknown(type(error).__name__)
+                if self._crashes
+                else Refused(f"the channel raised {type(error).__name__}")
+            )

@@ -1,0 +1,46 @@
+"""The outbox: messages that one event has queued and no other has finished."""
+
+from msgspec import Struct
+
+from gateway.conversation import events
+
+#: Seconds for which sends are remembered: the longest rate window, and WeCom's check for duplicates.
+REMEMBERED_FOR = 3600.0
+_MOST_TIMES = 1000
+
+
+class Pending(Struct, omit_defaults=True):
+    message: events.Queued
+    seq: int
+    at: float
+    #: How much of the text has been sent, and in how many parts.
+    offset: int = 0
+    parts: int = 0
+
+
+class Outbox(Struct, omit_defaults=True):
+    queue: dict[str, Pending] = {}
+    #: When each recent text was last sent, by its digest, oldest first.
+    recent: dict[int, float] = {}
+    times: list[float] = []
+
+    def apply(self, event: events.OutboxEvent, seq: int, at: float) -> None:
+        if isinstance(event, events.Queued):
+            self.queue[event.id] = Pending(event, seq, at)
+            return
+        if isinstance(event, events.Delivered):
+            self._remember(event.digest, at)
+            if event.upto is not None:
+                self.queue[event.id].offset = event.upto
+                self.queue[event.id].parts += 1
+                return
+        del self.queue[event.id]
+
+    def _remember(self, digest: int, at: float) -> None:
+        self.recent.pop(digest, None)
+        self.recent[digest] = at
+        while self.recent[oldest := next(iter(self.recent))] < at - REMEMBERED_FOR:
+            del self.recent[oldest]
+        self.times.append(at)
+        while len(self.times) > _MOST_TIMES or self.times[0] < at - REMEMBERED_FOR:
+            del self.times[0]

@@ -1,0 +1,26 @@
+"""Where a conversation takes place, and the key that it is stored under."""
+
+from typing import NamedTuple, Self
+from urllib.parse import quote, unquote
+
+
+class Place(NamedTuple):
+    channel: str
+    #: In lower case, where the platform ignores case.
+    user: str
+    chat: str = ""
+    thread: str = ""
+
+    @property
+    def address(self) -> str:
+        return f"{self.channel}:{self.user}"
+
+    @property
+    def key(self) -> str:
+        parts = self[1:] if self.chat or self.thread else (self.user,)
+        return f"{self.channel}:{'|'.join(quote(part, safe='@+=$:') for part in parts)}"
+
+    @classmethod
+    def of(cls, key: str) -> Self:
+        channel, _, rest = key.partition(":")
+        return cls(channel, *map(unquote, rest.split("|")))

@@ -1,0 +1,123 @@
+"""Builds a running gateway from a configuration, and takes it down in order."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import aiohttp
+import structlog
+from aiohttp import web
+
+from agents.agent import Agent
+from agents.model import Model
+from agents.tools.http import HttpSessions
+from agents.tools.tool import Tool
+from channels.registry import channel_class
+from gateway import server
+from gateway.backoff import backoff
+from gateway.clock import Clock
+from gateway.config import Config
+from gateway.intake import ChannelHost
+from gateway.outbox.pacing import Pacer
+from gateway.people import People
+from gateway.phrases import Phrases
+from gateway.scheduler import Scheduler
+from gateway.services import Services
+from gateway.store import open_store
+
+DRAIN_SECONDS = 7.0
+log = structlog.get_logger()
+
+
+@dataclass
+class Gateway:
+    services: Services
+    scheduler: Scheduler
+    url: str
+
+
+@asynccontextmanager
+async def running(
+    config: Config,
+    clock: Clock | None = None,
+    *,
+    extend: Callable[[web.Application, Services], None] | None = None,
+    drain_seconds: float = DRAIN_SECONDS,
+) -> AsyncIterator[Gateway]:
+    """Serve until the block ends. `extend` may add routes."""
+    settings = config.settings
+    async with AsyncExitStack() as stack:
+        store = await open_store(settings.store, config.folder)
+        stack.push_async_callback(store.close)
+        people = People(settings.people, config.locate)
+        services = Services(
+            config, store, clock or Clock(), Phrases(settings.locale), people, ZoneInfo(settings.timezone)
+        )
+        scheduler = Scheduler(services)
+        _add_agents(services, stack)
+        _add_channels(services, scheduler, stack)
+        stack.push_async_callback(scheduler.drain, drain_seconds)
+
+        app = server.application(services)
+        if extend:
+            extend(app, services)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        await web.TCPSite(runner, settings.server.host, settings.server.port, backlog=2048).start()
+        await scheduler.scan()
+
+        jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
+        jobs |= {f"listen/{name}": channel.listen for name, channel in services.channels.items()}
+        tasks = [asyncio.create_task(_keep_running(name, job, services.clock)) for name, job in jobs.items()]
+        stack.push_async_callback(_cancel, tasks)
+        host, port = runner.addresses[0][:2]
+        yield Gateway(services, scheduler, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+
+
+def _add_agents(services: Services, stack: AsyncExitStack) -> None:
+    settings, clock = services.config.settings, services.clock
+    sessions = HttpSessions()
+    stack.push_async_callback(sessions.close)
+    tools = {name: Tool(name, tool, services.config.folder, sessions, clock) for name, tool in settings.tools.items()}
+    models = {name: Model(model, clock) for name, model in settings.models.items()}
+    for model in models.values():
+        stack.push_async_callback(model.close)
+    for name, agent in settings.agents.items():
+        services.agents[name] = Agent(agent, tools, settings.workflows, models.get(agent.model or "default"), clock)
+
+
+def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStack) -> None:
+    for name, settings in services.config.channels.items():
+        # A pool each, so that one platform's outage starves no other.
+        http = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=256),
+            timeout=aiohttp.ClientTimeout(total=10),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+        stack.push_async_callback(http.close)
+        channel = channel_class(settings.type)(settings, ChannelHost(name, services, scheduler, http))
+        stack.push_async_callback(channel.close)
+        services.channels[name] = channel
+        services.pacers[name] = Pacer(channel.rates if settings.rate_limit else (), services.clock)
+
+
+async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]], clock: Clock) -> None:
+    failures = 0
+    while True:
+        began = clock.now()
+        try:
+            return await job()
+        except Exception:
+            log.exception("job.crashed", job=name)
+        failures = 0 if clock.now() - began > 60 else failures + 1
+        await clock.sleep(backoff(failures, longest=30))
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks, timeout=1)

@@ -1,0 +1,67 @@
+"""The HTTP side: one router for every channel's callbacks, and the health checks."""
+
+import asyncio
+
+import structlog
+from aiohttp import web
+
+from channels import Forbidden, Malformed
+from gateway.services import Services
+from gateway.store import Entry, StoreUnavailable
+
+#: Seconds that a caller may take to send its body.
+_BODY_TIMEOUT = 60.0
+log = structlog.get_logger()
+
+
+def application(services: Services) -> web.Application:
+    async def webhook(request: web.Request) -> web.StreamResponse:
+        name = request.match_info["channel"]
+        if (channel := services.channels.get(name)) is None:
+            raise web.HTTPNotFound(text="no channel has this name")
+        try:
+            channel.screen(request)
+            return await channel.webhook(request, await _body(request, channel.max_body))
+        except (Forbidden, Malformed) as error:
+            status = 403 if isinstance(error, Forbidden) else 400
+            log.warning("webhook.refused", channel=name, status=status, reason=str(error))
+            return web.Response(status=status, text=str(error))
+        except StoreUnavailable as error:
+            log.error("store.unavailable", channel=name, reason=str(error))
+            return web.Response(
+                status=503, text="the message was not stored; send it again", headers={"Retry-After": "1"}
+            )
+
+    async def alive(_: web.Request) -> web.Response:
+        return web.Response(text="ok")
+
+    async def ready(_: web.Request) -> web.Response:
+        try:
+            async with asyncio.timeout(5):
+                await services.store.put(Entry("ready", str(services.clock.now())))
+        except (StoreUnavailable, TimeoutError):
+            return web.Response(status=503, text="the store cannot commit")
+        return web.Response(text="ok")
+
+    app = web.Application()
+    app.router.add_route("*", "/webhooks/{channel}{rest:(?:/.*)?}", webhook)
+    app.router.add_get("/healthz", alive)
+    app.router.add_get("/readyz", ready)
+    return app
+
+
+async def _body(request: web.Request, limit: int) -> bytes:
+    if (request.content_length or 0) > limit:
+        raise web.HTTPRequestEntityTooLarge(limit, request.content_length or 0)
+    chunks, size = [], 0
+    try:
+        async with asyncio.timeout(None if request.content.is_eof() else _BODY_TIMEOUT):
+            while chunk := await request.content.readany():
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > limit:
+                    raise web.HTTPRequestEntityTooLarge(limit, size)
+    except TimeoutError:
+        raise web.HTTPRequestTimeout from None
+    except (web.RequestPayloadError, ConnectionError):
+        raise Malformed("the body is cut off or wrongly encoded") from None
+    return b"".join(chunks)

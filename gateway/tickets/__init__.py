@@ -1,0 +1,1 @@
+"""Hands a conversation to staff with the facts, and takes it back."""

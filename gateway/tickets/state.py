@@ -1,0 +1,37 @@
+from msgspec import Struct, field
+
+from gateway.conversation import events
+from gateway.conversation.holders import Holders
+
+_KEPT_NOTES = 5
+
+
+class Ticket(Struct, omit_defaults=True):
+    id: str
+    team: str
+    reason: str
+    detail: str
+    opened_at: float
+    #: The person who has claimed it.
+    owner: str = ""
+    #: From the first claim on, also while it is on its way to a colleague.
+    with_staff: bool = False
+    holders: Holders = field(default_factory=Holders)
+    #: The latest ones, each with its writer. The gateway's own have none.
+    notes: list[tuple[str, str]] = []
+
+
+def apply_ticket(ticket: Ticket | None, event: events.TicketEvent, at: float) -> Ticket | None:
+    if isinstance(event, events.TicketOpened):
+        return Ticket(event.ticket, event.team, event.reason, event.detail, at)
+    assert ticket
+    match event:
+        case events.TicketNoted():
+            ticket.notes = [*ticket.notes, (event.person, event.text)][-_KEPT_NOTES:]
+        case events.TicketClaimed():
+            ticket.owner, ticket.with_staff = event.person, True
+        case events.TicketTransferred():
+            ticket.team, ticket.owner = event.team, ""
+        case events.TicketClosed():
+            return None
+    return ticket

@@ -1,0 +1,25 @@
+# What the gateway says to the person who asked.
+action: "{title} ({arguments})"
+added_to_ticket: I have passed that on to our staff. Please wait a moment.
+already_pending: "{action} is already waiting for an answer. I will tell you as soon as there is one."
+approval_asked: "{action} has been sent for approval and has not been carried out yet. I will tell you the outcome."
+cancelled: All right, I have cancelled that.
+cannot_help: Sorry, I cannot help with that. Type "talk to a human" to reach our staff.
+confirm_footer: Reply "yes" to go ahead or "no" to cancel, before {until}. If you did not ask for this, ignore it.
+confirm_heading: "Please confirm: {title}"
+confirm_yes_or_no: '{action} has not been carried out. Please reply with just "yes" or "no".'
+empty_message: "[empty message]"
+expired: '{action} got no answer in time and was not carried out. Ask again, or type "talk to a human".'
+facts_changed: 'The details changed while it waited, so {action} was not carried out. Ask again, or type "talk to a human".'
+handed_over: I have passed you to our staff, with what we have so far. Please wait a moment.
+no_approver: No approver can be reached, so {action} was not carried out. Our staff will follow up.
+no_staff: I have recorded your request, but no member of staff can be reached at the moment.
+not_confirmed: All right, {action} is cancelled and was not carried out.
+outcome_unknown: I cannot tell whether {action} went through. Our staff are checking; please do not ask again.
+rejected: 'Sorry, {action} was not approved and was not carried out. Type "talk to a human" if you have questions.'
+staff_joined: "{name} from our staff is with you now."
+ticket_closed: Our staff have closed this request. I am here if you need anything else.
+unreadable: I could not check the latest details, so {action} was not carried out. Our staff will follow up.
+write_blocked: Our staff are still checking an earlier attempt at {action}, so it cannot be sent again yet.
+write_done: "{action} is done."
+write_one_to_one: That involves your personal details. Please message me directly.

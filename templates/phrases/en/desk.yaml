@@ -1,0 +1,78 @@
+# What the gateway says to approvers and staff.
+argument: "· {label}: {value}"
+approval_heading: "Approval needed: {title}"
+approval_requester: "Requested by: {who}"
+approval_words: "In their words: {text}"
+approval_fact: "Based on {source}: {facts}"
+approval_footer: Reply "ok", or "no" and a reason, before {until}.
+approval_yes_or_no: 'I am not sure what you meant, so {action} has not been carried out. Reply with just "ok", or "no" and a reason. The request cannot be changed.'
+approval_expired: "Expired, and not carried out: {action}"
+approval_paused: "Staff have taken over, so this is paused. You will be asked again when they close the ticket: {action}"
+approval_reassigned: "The approvers have changed, so no answer here counts: {action}"
+approval_withdrawn: "Withdrawn; nothing for you to do: {action}"
+answer_too_late: This request had ended or was paused when your answer came, so it does not count.
+approved_by: "{name} has approved it; nothing for you to do: {action}"
+rejected_by: "{name} has rejected it; nothing for you to do: {action}"
+you_approved: "You approved: {action}"
+you_rejected: "You rejected: {action}"
+approved_but_changed: "Not carried out, because the facts have changed ({detail}): {action}"
+approved_but_not_done: "Could not be carried out ({detail}): {action}"
+approved_but_unknown: "The outcome is unknown ({detail}), and staff are checking: {action}"
+
+doubt_which_one: I cannot be sure what you are answering, so I have done nothing.
+doubt_conflict: Your message points to more than one item, so I have done nothing.
+doubt_closed: What you answered has already ended, so I have done nothing. {item}
+doubt_unknown: I do not know the message or reference that you gave, so I have done nothing.
+doubt_changed: Something of yours ended before you answered, so I have done nothing. {item}
+doubt_unproven: This mail is not a reply to the original one, so I have done nothing. Please use Reply on that mail.
+open_items: "Waiting for you: {count}"
+nothing_open: Nothing is waiting for you.
+how_to_answer: Which do you mean? Give its reference, as in "#{reference} ok".
+
+ticket_heading: "Ticket: {reason}"
+ticket_who: "Customer: {who}"
+ticket_who_unverified: "Customer: {who} (not verified)"
+ticket_detail: "Detail: {detail}"
+ticket_facts: "From our systems:"
+ticket_open: "Still open:"
+ticket_notes: "Notes:"
+ticket_turns: "Last turns:"
+ticket_footer: "Quote this or give its reference, and your text goes to the customer. Commands: /claim /note /transfer /close"
+ticket_help: "Nothing was sent. After the reference, write to the customer or start with a command: /claim, /note TEXT, /transfer WHOM, /close."
+ticket_also: "Also: {reason} {detail}"
+ticket_write: "{action}: {how}"
+ticket_not_yours: This ticket is closed or with someone else. Nothing was sent to the customer.
+fact_read: "{source} ({age}): {facts}"
+fact_write: "Done: {source} ({age}): {facts}"
+just_now: just now
+minutes_ago: "{minutes} min ago"
+open_approval: "Waiting for a yes: {action}"
+open_unknown: "Outcome unknown; check in the other system before you close: {action}"
+turn_user: "Customer: {text}"
+turn_agent: "Agent: {text}"
+turn_staff: "Staff: {text}"
+status_done: done
+status_failed: failed
+status_declined: not carried out
+customer_added: "The customer says:\n{text}"
+colleague_noted: "{name} noted:\n{text}"
+you_noted: Noted. The customer does not see it.
+you_claimed: The ticket is yours, and the agent is silent. When you are done, send its reference and /close.
+approvals_are_paused: These approvals are paused, and are asked for again when you close.
+claimed_by: "{name} has taken it."
+closed_by: "{name} has closed it. The agent has the conversation again."
+transferred: "{name} has transferred it to {to}."
+transfer_to_whom: 'To whom? Write "/transfer NAME", with one of: {names}'
+
+reason_asked_for_person: the customer asked for a person
+reason_clarifications: details are still missing after several questions
+reason_failures: calls to our systems failed
+reason_model_down: the model is unavailable
+reason_no_approver: no approver can be reached
+reason_no_progress: the agent is stuck
+reason_outcome_unknown: outcome unknown
+reason_set_aside: a message could not be processed
+reason_undeliverable: a message cannot reach the customer
+reason_unreadable: the facts could not be checked before acting
+reason_workflow: the workflow asks for a person
+reason_workflow_changed: the workflow changed while the task waited

@@ -1,0 +1,25 @@
+# What the gateway says to the person who asked.
+action: "{title}（{arguments}）"
+added_to_ticket: 已补充给人工客服，请稍候。
+already_pending: "{action}已经在等待答复，无需重复提交。有结果我会马上通知您。"
+approval_asked: 已为您提交{action}，正在等待审批，尚未执行。有结果我会马上通知您。
+cancelled: 好的，已取消。
+cannot_help: 抱歉，这个问题我还处理不了。回复“转人工”可以联系人工客服。
+confirm_footer: 确认请直接回复“确认”，否则回复“取消”。{until} 前有效。如果不是您本人提出的，忽略即可。
+confirm_heading: 请确认：{title}
+confirm_yes_or_no: "{action}尚未执行。请只回复“确认”或“取消”。"
+empty_message: "[空消息]"
+expired: "{action}没有在期限内得到答复，未执行。您可以重新提出，或回复“转人工”。"
+facts_changed: 等待期间相关信息发生了变化，{action}未执行。如仍有需要，请重新提出，或回复“转人工”。
+handed_over: 已为您转接人工客服，之前的情况已一并转达，请稍候。
+no_approver: 暂时联系不上审批人，{action}未执行，已转人工客服跟进。
+no_staff: 已记录您的问题，但目前没有可以联系到的人工客服。
+not_confirmed: 好的，{action}已取消，未执行。
+outcome_unknown: "{action}的结果暂时无法确认，已转人工核实。请不要重复提交。"
+rejected: 很抱歉，{action}未获批准，未执行。如有疑问，可以回复“转人工”。
+staff_joined: 人工客服{name}已接入。
+ticket_closed: 本次人工服务已结束。还有其他问题可以继续问我。
+unreadable: 暂时无法核对最新信息，{action}未执行，已转人工客服跟进。
+write_blocked: 上一次{action}的结果还在人工核实中，暂时不能再次提交。
+write_done: "{action}已完成。"
+write_one_to_one: 这涉及您的个人信息，请私聊我。
