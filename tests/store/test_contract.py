@@ -1,0 +1,75 @@
+"""What every back end promises."""
+
+import asyncio
+
+import pytest
+
+from gateway.store import Commit, Conflict, Entry, open_store
+from gateway.store.protocol import NEVER
+
+
+@pytest.fixture
+async def store(tmp_path):
+    store = await open_store("sqlite:///store.db", tmp_path)
+    yield store
+    await store.close()
+
+
+async def test_a_key_is_accepted_once_even_at_the_same_moment(store):
+    results = await asyncio.gather(*(store.accept("c", key, "{}", 0) for key in "aabab"))
+
+    accepted = [result for result in results if result]
+    assert [pending.key for pending in accepted] == ["a", "b"]
+    assert (await store.load("c")).inputs == accepted
+    assert await store.accept("other", "a", "{}", 0)
+
+
+async def test_a_commit_consumes_appends_and_sets_its_timer(store):
+    pending = await store.accept("c", "a", "{}", 0)
+    assert await store.due(0) == ["c"]
+
+    await store.commit(
+        Commit(conversation="c", version=0, events=["1", '"二"'], consumed=[pending.position], wake_at=50)
+    )
+
+    loaded = await store.load("c")
+    assert (loaded.events, loaded.version, loaded.inputs) == (["1", '"二"'], 2, [])
+    assert (await store.due(49), await store.due(50)) == ([], ["c"])
+    assert await store.accept("c", "a", "{}", 0) is None
+
+
+async def test_of_two_commits_for_one_version_one_is_stored_and_others_are_unharmed(store):
+    commits = [Commit(conversation=key, version=0, events=[body]) for key, body in ("c1", "c2", "d3")]
+
+    results = await asyncio.gather(*map(store.commit, commits), return_exceptions=True)
+
+    assert [type(result) for result in results] == [type(None), Conflict, type(None)]
+    assert ((await store.load("c")).events, (await store.load("d")).events) == (["1"], ["3"])
+
+
+async def test_a_snapshot_stands_for_the_events_before_it(store):
+    await store.commit(Commit(conversation="c", version=0, events=["1", "2"], snapshot="s"))
+    await store.commit(Commit(conversation="c", version=2, events=["3"]))
+
+    loaded, whole = await store.load("c"), await store.load("c", use_snapshot=False)
+
+    assert (loaded.snapshot, loaded.events, loaded.version) == ("s", ["3"], 3)
+    assert (whole.snapshot, whole.events, whole.version) == (None, ["1", "2", "3"], 3)
+
+
+async def test_pruning_spares_open_conversations(store):
+    for key, wake_at in (("open", NEVER), ("done", None)):
+        pending = await store.accept(key, "a", "{}", 0)
+        entries = [Entry(f"link/{key}", "v", 10, key)]
+        await store.commit(
+            Commit(
+                conversation=key, version=0, events=["1"], consumed=[pending.position], wake_at=wake_at, entries=entries
+            )
+        )
+    await store.put(Entry("cursor", "5"))
+
+    await store.prune(100, seen_before=100)
+
+    assert [await store.get(key) for key in ("link/open", "link/done", "cursor")] == ["v", None, "5"]
+    assert await store.accept("open", "a", "{}", 100) is None
+    assert await store.accept("done", "a", "{}", 100)
