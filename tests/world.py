@@ -79,12 +79,12 @@ class World:
         self.url = self.gateway.url
         await self.settle()
 
-    async def spawn(self):
+    async def spawn(self, module=("gateway", "serve")):
         """Run `replyline serve`, on the real clock."""
         self.config["server"]["port"] = port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         with (self.folder / "gateway.log").open("ab") as log:
-            command = (sys.executable, "-m", "gateway", "serve", "-c", self.write_config())
+            command = (sys.executable, "-m", *module, "-c", self.write_config())
             self.process = await asyncio.create_subprocess_exec(*command, stderr=log)
 
         async def ready():
