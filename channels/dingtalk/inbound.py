@@ -1,0 +1,118 @@
+"""A robot message, which is the same in both modes, as an Inbound."""
+
+import re
+
+import structlog
+
+from channels.base import Malformed
+from channels.dingtalk.fields import Fields, parsed, part, seconds, string
+from channels.messages import Inbound
+
+#: Heads the id of a sender from outside the organisation. No member's id is let through with it.
+OUTSIDER = "outside:"
+_WITHHELD = "[unreadable message]"
+_MENTION = re.compile(r"\s*@\S+\s*")
+_DEEPEST_QUOTE = 16
+log = structlog.get_logger()
+
+
+def read_message(data: object, channel: str) -> Inbound | None:
+    """None for an event that is no message."""
+    if (fields := parsed(data)) is None:
+        raise Malformed("the message is not a JSON object")
+    if over_quota := bool(fields.get("errorMessage")) and not (fields.get("text") or fields.get("content")):
+        log.error("dingtalk.over_quota", channel=channel, effect="DingTalk withholds every message's text; buy more")
+    if not fields.keys() & {"msgId", "msgtype"}:
+        return None
+    if not (message_id := string(fields, "msgId")):
+        raise Malformed("the message has no msgId")
+    sender, chat = _sender(fields), _chat(fields)
+    written_at = seconds(string(fields, "createAt"))
+    key = string(fields, "originalProcessQueryKey")
+    return Inbound(
+        id=message_id,
+        sender=sender,
+        sender_name=string(fields, "senderNick"),
+        chat=chat,
+        text=_WITHHELD if over_quota else _text(fields, in_group=bool(chat)).strip(),
+        written_at=written_at and written_at + 0.001,
+        echoes=(key,) if key else (),
+        quote=_quote(fields),
+        machine=_is_robot(fields, fields),
+        context=_session(fields) if sender.startswith(OUTSIDER) else {},
+    )
+
+
+def _sender(fields: Fields) -> str:
+    staff_id = string(fields, "senderStaffId")
+    # A staff id is unique in one organisation only: another's "li01" is not ours.
+    corps = {string(fields, "senderCorpId"), string(fields, "chatbotCorpId")} - {""}
+    if staff_id and len(corps) < 2 and not staff_id.startswith(OUTSIDER):
+        return staff_id
+    if not (opaque_id := string(fields, "senderId")):
+        raise Malformed("the message has no senderId")
+    return OUTSIDER + opaque_id
+
+
+def _chat(fields: Fields) -> str:
+    kind, chat = string(fields, "conversationType"), string(fields, "conversationId")
+    if kind == "1":
+        return ""
+    if kind != "2" or not chat:
+        raise Malformed("the message needs conversationType 1, or 2 and a conversationId")
+    return chat
+
+
+def _session(fields: Fields) -> dict[str, str]:
+    return {"session": string(fields, "sessionWebhook"), "until": string(fields, "sessionWebhookExpiredTime")}
+
+
+def _text(fields: Fields, *, in_group: bool) -> str:
+    kind, content = string(fields, "msgtype"), part(fields, "content")
+    if kind == "text":
+        if (text := parsed(fields.get("text"))) is None:
+            raise Malformed("the text message has no text")
+        return string(text, "content")
+    if kind == "richText" and isinstance(segments := content.get("richText"), list):
+        return _rich_text([segment for segment in segments if isinstance(segment, dict)], in_group=in_group)
+    transcript = string(content, "recognition") if kind == "audio" else ""
+    return transcript or f"[{kind or 'unknown'}]"
+
+
+def _rich_text(segments: list[Fields], *, in_group: bool) -> str:
+    pieces = [string(s, "text") if "text" in s else f"[{string(s, 'type') or 'unknown'}]" for s in segments]
+    mentions = [piece for piece in pieces if _MENTION.fullmatch(piece)]
+    # The robot is not told its own name. Only a group message's single mention is sure to be of it.
+    if in_group and len(mentions) == 1:
+        pieces.remove(mentions[0])
+    return "".join(pieces)
+
+
+def _quote(fields: Fields) -> str | None:
+    holders = (part(fields, "text"), part(fields, "content"), fields)
+    for holder in holders:
+        if replied := part(holder, "repliedMsg"):
+            content = replied.get("content")
+            # Anyone can write a message that starts like a request of ours.
+            return _words(parsed(content) or content) if _is_robot(replied, fields) else ""
+    signs = ("isReplyMsg", "repliedMsg", "originalMsgId", "originalProcessQueryKey")
+    return "" if any(holder.get(sign) for holder in holders for sign in signs) else None
+
+
+def _is_robot(message: Fields, fields: Fields) -> bool:
+    return string(message, "senderId") == string(fields, "chatbotUserId") != ""
+
+
+def _words(node: object, depth: int = 0) -> str:
+    """A quoted body comes as text, as a title, as rich text or as a card's tree of elements."""
+    if isinstance(node, str):
+        return node
+    if depth < _DEEPEST_QUOTE and isinstance(node, list):
+        return "\n".join(filter(None, (_words(child, depth + 1) for child in node)))
+    if depth < _DEEPEST_QUOTE and isinstance(node, dict):
+        if node.get("elementType") == "TEXT":
+            return string(node, "value")
+        for name in ("text", "content", "title", "richText", "cardContent", "children"):
+            if words := _words(node.get(name), depth + 1):
+                return words
+    return ""
