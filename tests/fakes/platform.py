@@ -36,6 +36,10 @@ class FakePlatform(FakeServer):
         """The channel's block in gateway.yaml."""
         raise AssertionError("a fake platform describes its channel")
 
+    def user(self, name):
+        """A user id in this platform's form."""
+        return name
+
     async def deliver(self, user, text, *, quote=None, message_id=None):
         """Hand the gateway one message, and say whether it was acknowledged. `quote` is a Received."""
         raise AssertionError("a fake platform delivers messages")

@@ -1,0 +1,101 @@
+import asyncio
+import hmac
+
+import structlog
+from aiohttp import web
+
+from channels.base import Channel, Forbidden, Host, Malformed, Rate
+from channels.email import subjects
+from channels.email.addresses import is_address
+from channels.email.authentication import may_decide
+from channels.email.composing import compose
+from channels.email.loops import LoopGuard
+from channels.email.mailbox import Mailbox
+from channels.email.reading import LARGEST, Mail, digest, read_mail
+from channels.email.settings import EmailSettings
+from channels.email.smtp import Smtp
+from channels.messages import Inbound, Outbound, Refused, SendResult
+
+_MOST_IDS = 50
+log = structlog.get_logger()
+
+
+class Email(Channel[EmailSettings]):
+    settings_model = EmailSettings
+    max_size = 100_000
+    max_body = LARGEST
+    rates = (Rate(120, 60, "channel"),)
+    ids_ignore_case = True
+    verifies_senders = False
+
+    def __init__(self, settings: EmailSettings, host: Host) -> None:
+        super().__init__(settings, host)
+        self._smtp = Smtp(settings.smtp, settings.address)
+        self._loops = LoopGuard(host)
+
+    def screen(self, request: web.Request) -> None:
+        if not self.settings.webhook_token:
+            raise Forbidden("this channel has no `webhook_token`")
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        expected = self.settings.webhook_token.get_secret_value().encode()
+        if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode(errors="replace"), expected):
+            raise Forbidden("send Authorization: Bearer <webhook_token>")
+
+    async def webhook(self, request: web.Request, body: bytes) -> web.StreamResponse:
+        if request.method != "POST":
+            raise web.HTTPMethodNotAllowed(request.method, ["POST"])
+        if request.content_type in ("multipart/form-data", "application/json"):
+            raise Malformed("post the mail's raw bytes, not a form or JSON")
+        await self._receive(body)
+        return web.Response()
+
+    async def listen(self) -> None:
+        if self.settings.imap:
+            await Mailbox(self.settings.imap, self.settings.address, self.host, self._receive).follow()
+
+    async def send(self, message: Outbound) -> SendResult:
+        if not is_address(message.user):
+            return Refused("the recipient is not one bare mail address")
+        if self.settings.rate_limit and (refusal := await self._loops.refusal(message)):
+            return refusal
+        return await self._smtp.send(message.user, compose(message, self.settings.address, self.host.clock.now()))
+
+    async def _receive(self, raw: bytes) -> None:
+        if inbound := await asyncio.to_thread(self._inbound, raw):
+            await self.host.accept(inbound)
+
+    def _inbound(self, raw: bytes) -> Inbound | None:
+        mail = read_mail(raw)
+        if not mail.sender and mail.kind == "human":
+            raise Malformed("the mail needs exactly one From, with one ASCII address")
+        if mail.sender in ("", self.settings.address.lower()):
+            log.info("mail.dropped", channel=self.host.name, reason="our own" if mail.sender else mail.kind)
+            return None
+        echoes, ancestors = mail.echoes, mail.ancestors
+        if echoes and not may_decide(mail.headers, mail.sender, self.settings):
+            log.warning("mail.unauthenticated", channel=self.host.name, effect="it decides nothing")
+            echoes, ancestors = (), echoes + ancestors
+        return Inbound(
+            id=mail.id,
+            sender=mail.sender,
+            sender_name=mail.sender_name,
+            text=_with_subject(mail),
+            thread=digest(mail.lineage.root or mail.id)[:16],
+            echoes=echoes[:_MOST_IDS],
+            ancestors=ancestors[:_MOST_IDS],
+            quote=mail.quote,
+            machine=mail.kind != "human",
+            context={
+                "mail": mail.id[:16],
+                "subject": subjects.topic(mail.subject),
+                "parent": f"<{mail.lineage.own}>" if mail.lineage.own else "",
+                "references": " ".join(f"<{each}>" for each in mail.lineage.for_answer()),
+            },
+        )
+
+
+def _with_subject(mail: Mail) -> str:
+    """A new mail's subject may hold the order number, or the whole request over a body of "thanks"."""
+    is_new = mail.kind == "human" and not (mail.lineage.chain or mail.echoes or mail.ancestors)
+    subject = subjects.typed(mail.subject) if is_new else ""
+    return mail.text if subject in mail.text else f"{subject}\n{mail.text}"

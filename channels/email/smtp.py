@@ -1,0 +1,103 @@
+"""Hands one mail to the SMTP server, and says how that ended."""
+
+import asyncio
+import re
+import ssl
+from contextlib import suppress
+from functools import cache
+
+import aiosmtplib
+
+from channels.email import threads
+from channels.email.addresses import domain_of
+from channels.email.settings import SmtpSettings
+from channels.messages import Refused, RetryLater, SendResult, Sent, Unknown
+
+_TIMEOUT = 30.0
+#: Exchange Online allows a mailbox no more.
+_CONNECTIONS = 3
+#: Seconds. Providers lock a mailbox that keeps failing to sign in, or keeps pushing.
+_COOL_OFF = 60.0
+_STATUS = re.compile(r"[245]\.\d{1,3}\.\d{1,3}\b")
+# Tencent and Gmail throttle under a permanent code.
+_THROTTLED = re.compile(r"frequency limit|rate limit|sending (?:limit|quota)", re.IGNORECASE)
+_NOT_SIGNED_IN = re.compile(r"\brelay(?:ing)?\b|authentication (?:is )?required", re.IGNORECASE)
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Reads the system's certificates from disk, so it is not called on the event loop."""
+    return ssl.create_default_context()
+
+
+class Smtp:
+    def __init__(self, settings: SmtpSettings, address: str) -> None:
+        self._settings = settings
+        self._address = address
+        self._connections = asyncio.Semaphore(_CONNECTIONS)
+
+    async def send(self, recipient: str, mail: bytes) -> SendResult:
+        settings = self._settings
+        async with self._connections:
+            host, port = settings.endpoint
+            client = aiosmtplib.SMTP(
+                hostname=host,
+                port=port,
+                local_hostname=domain_of(self._address),
+                use_tls=settings.security == "tls",
+                start_tls=settings.security == "starttls",
+                tls_context=None if settings.security == "none" else await asyncio.to_thread(tls_context),
+                timeout=_TIMEOUT,
+            )
+            try:
+                result = await self._open(client) or await _transfer(client, recipient, mail)
+                with suppress(aiosmtplib.SMTPException, OSError):
+                    await client.quit(timeout=1)
+                return result
+            finally:
+                client.close()
+
+    async def _open(self, client: aiosmtplib.SMTP) -> RetryLater | None:
+        """A failure here is the server's or the set-up's, whatever its code, and says nothing of this mail."""
+        settings = self._settings
+        try:
+            await client.connect()
+            if settings.password:
+                await client.ehlo()
+                if client.supports_extension("auth"):
+                    await client.login(settings.username or self._address, settings.password.get_secret_value())
+            await client.mail(self._address)
+        except aiosmtplib.SMTPResponseException as error:
+            fix = ""
+            if error.code >= 500 and not _THROTTLED.search(error.message):
+                signing_in = isinstance(error, aiosmtplib.SMTPAuthenticationError)
+                fix = "; check `smtp.username` and `smtp.password`" if signing_in else "; check `address` and `smtp`"
+            return RetryLater(_code(error) + fix, _COOL_OFF if error.code >= 500 else 0.0)
+        except (aiosmtplib.SMTPException, OSError) as error:
+            cause = type(error.__cause__ or error).__name__
+            return RetryLater(f"cannot connect ({cause}); check `smtp.host`, `smtp.port` and `smtp.security`")
+        return None
+
+
+async def _transfer(client: aiosmtplib.SMTP, recipient: str, mail: bytes) -> SendResult:
+    lost: SendResult = RetryLater("the SMTP connection was lost before the mail was sent")
+    try:
+        await client.rcpt(recipient)
+        lost = Unknown("the SMTP connection was lost before the server answered")
+        return Sent(threads.provider_ids((await client.data(mail)).message))
+    except aiosmtplib.SMTPResponseException as error:
+        if _THROTTLED.search(error.message):
+            return RetryLater(f"{_code(error)}: throttled", _COOL_OFF)
+        if error.code == 530 or _NOT_SIGNED_IN.search(error.message):
+            return RetryLater(f"{_code(error)}: not signed in; check `smtp.password` and `smtp.security`", _COOL_OFF)
+        if 400 <= error.code < 500:
+            return RetryLater(_code(error))
+        return Refused(_code(error)) if error.code >= 500 else lost
+    except (aiosmtplib.SMTPException, OSError):
+        return lost
+
+
+def _code(error: aiosmtplib.SMTPResponseException) -> str:
+    """The rest of the server's answer can repeat an address, or the mail's text."""
+    status = _STATUS.match(error.message)
+    return f"SMTP {error.code} {status[0]}" if status else f"SMTP {error.code}"
