@@ -1,11 +1,13 @@
 """The `replyline` command. Each command imports what it needs, so that `--help` is quick."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 ConfigFile = Annotated[Path, typer.Option("--config", "-c", metavar="FILE", help="The configuration.")]
+Language = Annotated[Literal["zh-CN", "en"], typer.Option(help="The language of the chats.")]
 DEFAULT_FILE = Path("gateway.yaml")
 
 app = typer.Typer(
@@ -14,6 +16,37 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # they would print local variables, and so secrets
 )
+
+
+@app.command()
+def demo(
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 0,
+    locale: Language = "zh-CN",
+) -> None:
+    """Try a refund and a hand-over in the browser. It needs no key and no account.
+
+    With MODEL_BASE_URL, MODEL_NAME and MODEL_KEY set, that model answers what the workflows do not cover.
+    """
+    from gateway.cli import demoing
+
+    demoing.run(port, locale)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it is not there.")],
+    template: Annotated[str, typer.Option(metavar="NAME", help="The starter project.")] = "after-sales",
+    locale: Language = "zh-CN",
+) -> None:
+    """Write a starter project. No file is ever overwritten."""
+    from gateway.cli import serving, starters
+
+    try:
+        starters.write_project(folder, template, locale)
+    except starters.NotWritten as error:
+        serving.fail(str(error), 2)
+    typer.echo(f"Wrote the {template} project. Its README.md says what to try after:\n")
+    typer.echo(f"  cd {shlex.quote(str(folder))}\n  replyline serve")
 
 
 @app.command()
@@ -34,6 +67,19 @@ def check(config: ConfigFile = DEFAULT_FILE) -> None:
         f"{name}: {len(getattr(settings, name))}" for name in ("channels", "agents", "tools", "workflows", "people")
     ]
     typer.echo(f"{config} is valid ({', '.join(counts)})")
+
+
+@app.command()
+def link(
+    person: Annotated[str, typer.Argument(metavar="PERSON", help="A key under `people`.")],
+    config: ConfigFile = DEFAULT_FILE,
+    days: Annotated[int, typer.Option(min=1, max=365, help="How long it works.")] = 30,
+    url: Annotated[str | None, typer.Option(help="Where browsers reach the gateway, if behind a proxy.")] = None,
+) -> None:
+    """Print the link to an approver's or staff member's web chat. Whoever holds it is that person."""
+    from gateway.cli import linking, serving
+
+    typer.echo(linking.link(serving.configuration(config), person, days, url))
 
 
 def main() -> None:

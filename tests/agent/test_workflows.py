@@ -10,7 +10,10 @@ steps:
   look: {tool: order_lookup, params: {order_id: $steps.order.output.value}, on_success: amount, on_failure: missing}
   amount: {ask: 退多少？, type: number, pattern: '(\d+) ?元', answer_pattern: '^\d+$', on_success: fits}
   fits: {condition: steps.amount.output.value <= steps.look.output.total, on_success: pay, on_failure: person}
-  pay: {tool: refund, params: {order_id: $steps.order.output.value, amount: $steps.amount.output.value}, on_success: done}
+  pay:
+    tool: refund
+    params: {order_id: $steps.order.output.value, amount: $steps.amount.output.value}
+    on_success: done
   done: {say: "已退款 {{ steps.pay.output.refund_id }}"}
   missing: {say: "没有 {{ user_input }}"}
   person: {escalate: 金额超过订单}
