@@ -6,17 +6,25 @@ import hashlib
 import hmac
 import itertools
 import json
-from dataclasses import dataclass, field
+from urllib.parse import unquote
 
-from aiohttp import WSMsgType, web
+from aiohttp import web
 
 from tests.fakes.platform import FakePlatform, Received
+from tests.fakes.sockets import Connection, Sockets
 
 CLIENT_ID, SECRET, CORP_ID = "dingapp1", "ding-secret-1", "dingcorp1"
 ROBOT = "$:LWCP_v1:$robot"
-MESSAGES = "/v1.0/im/bot/messages/get"
+MESSAGES, CLICKS = "/v1.0/im/bot/messages/get", "/v1.0/card/instances/callback"
+CARD_TEMPLATE = "tpl-1.schema"
 SESSION_LASTS = 5400
-_TEMPLATES = {"sampleText": {"content"}, "sampleMarkdown": {"title", "text"}}
+_TEMPLATES = {
+    "sampleText": {"content"},
+    "sampleMarkdown": {"title", "text"},
+    "sampleImageMsg": {"photoURL"},
+    "sampleFile": {"mediaId", "fileName", "fileType"},
+    "sampleActionCard6": {"title", "text", "buttonTitle1", "buttonUrl1", "buttonTitle2", "buttonUrl2"},
+}
 
 
 def signed(milliseconds, secret=SECRET):
@@ -32,40 +40,27 @@ def oapi_error(code):
     return web.json_response({"errcode": code, "errmsg": "error"})
 
 
-@dataclass(eq=False)
-class Connection:
-    wire: web.WebSocketResponse
-    transport: asyncio.Transport
-    topics: list
-    #: "live", "retired" once told to disconnect, or "dead": open, and deaf.
-    state: str = "live"
-    pings: int = 0
-    pongs: list = field(default_factory=list)
-
-
-class FakeDingTalk(FakePlatform):
+class FakeDingTalk(Sockets, FakePlatform):
     def __init__(self, mode="stream"):
         super().__init__()
         self.mode = mode
         self.tokens_issued = 0
         #: Every ticket that was issued.
         self.tickets = []
-        #: The open sockets, and ("opened" or "closed", connection) for all that there have been.
-        self.connections, self.history = [], []
-        #: Every frame that a client has sent.
-        self.acks = []
         #: While set, no ticket is issued.
         self.stream_down = False
         #: Answers for the next sends, which then deliver nothing; and for sends that do deliver.
         self.failures, self.late_failures = [], []
         self.throttled_users = set()
         #: How many sends have arrived, and how many of them were over the rate limit.
-        self.sends = self.over_rate = 0
+        self.sends = self.over_rate = self.downloads = 0
         self.max_param, self.ticket_lasts = 15_000, 90
         #: Where each sessionWebhook leads, and until when.
         self.sessions = {}
         self._token, self._token_expires = None, 0
         self._unused_tickets, self._waiting, self._calls, self._uuids = {}, {}, {}, set()
+        #: Each downloadCode's link. While `forbidden` names an error, every call with a token gets it.
+        self.links, self.forbidden, self._media = {}, "", {}
         self._numbers = itertools.count(1)
 
     def routes(self):
@@ -76,6 +71,11 @@ class FakeDingTalk(FakePlatform):
             web.post("/v1.0/robot/oToMessages/batchSend", self._send),
             web.post("/v1.0/robot/groupMessages/send", self._send),
             web.post("/robot/sendBySession", self._send_by_session),
+            web.post("/v1.0/card/instances/createAndDeliver", self._create_card),
+            web.put("/v1.0/card/instances", self._update_card),
+            web.post("/v1.0/robot/messageFiles/download", self._link),
+            web.get("/files/{id}.file", self._download),
+            web.post("/media/upload", self._upload),
         ]
 
     def config(self):
@@ -84,6 +84,12 @@ class FakeDingTalk(FakePlatform):
 
     def revoke_token(self):
         self._token = None
+
+    def file(self, data):
+        """A downloadCode. Its link tells neither the name nor the type."""
+        self._media[code := f"dc{next(self._numbers)}"] = ("", data)
+        self.links[code] = f"{self.url}/files/{code}.file"
+        return code
 
     def message(self, user, words, *, quote=None, message_id=None, chat="", written_at=None, **fields):
         """A robot message. `fields` replace its own, and None removes one."""
@@ -138,19 +144,22 @@ class FakeDingTalk(FakePlatform):
             await response.read()
             return response
 
-    async def connection(self):
-        """Wait for a live socket. DingTalk would not: it drops what it cannot push."""
-
-        def live():
-            return [connection for connection in self.connections if connection.state == "live"]
-
-        await self.world.until(live)
-        return live()[-1]
+    async def click(self, user, card, answer):
+        """An action card's link types for the user. An interactive card calls back."""
+        if "outTrackId" in card.raw:
+            content = json.dumps({"cardPrivateData": {"actionIds": ["1"], "params": {"action": answer}}})
+            click = {"outTrackId": card.raw["outTrackId"], "corpId": CORP_ID, "userId": user, "content": content}
+            assert (await (await self.push("CALLBACK", CLICKS, json.dumps(click))))["code"] == 200
+            await self.world.settle()
+        else:
+            link = json.loads(card.raw["msgParam"])["buttonUrl1" if answer == "ok" else "buttonUrl2"]
+            typed = unquote(link.removeprefix("dtmd://dingtalkclient/sendMessage?content="))
+            await self.say(user, typed, chat=card.chat)
 
     async def push(self, kind, topic, data):
         """Send a frame under a new id, and return the future of its ACK."""
         connection, frame_id = await self.connection(), f"f_{next(self._numbers)}"
-        assert topic != MESSAGES or topic in connection.topics, "the client has not subscribed to robot messages"
+        assert topic not in (MESSAGES, CLICKS) or topic in connection.topics, "the client has not subscribed"
         ack = self._waiting[frame_id] = asyncio.get_running_loop().create_future()
         now = str(int(self.world.clock.now() * 1000))
         headers = {"topic": topic, "messageId": frame_id, "contentType": "application/json", "time": now}
@@ -159,21 +168,8 @@ class FakeDingTalk(FakePlatform):
 
     async def disconnect(self):
         """The routine request to go elsewhere. Nothing more is delivered on that socket."""
-        connection = await self.connection()
-        connection.state = "retired"
         data = json.dumps({"reason": "connection is expired"})
-        await connection.wire.send_json({"type": "SYSTEM", "headers": {"topic": "disconnect"}, "data": data})
-        return connection
-
-    async def drop(self):
-        connection = await self.go_deaf()
-        connection.transport.abort()
-        return connection
-
-    async def go_deaf(self):
-        connection = await self.connection()
-        connection.state = "dead"
-        return connection
+        return await self._retire({"type": "SYSTEM", "headers": {"topic": "disconnect"}, "data": data})
 
     async def _open(self, request):
         body = await request.json()
@@ -192,27 +188,11 @@ class FakeDingTalk(FakePlatform):
             raise web.HTTPUnauthorized
         wire = web.WebSocketResponse(autoping=False, compress=False)
         await wire.prepare(request)
-        self.connections.append(connection := Connection(wire, request.transport, topics))
-        self.history.append(("opened", connection))
-        try:
-            async for frame in wire:
-                if connection.state != "dead":
-                    await self._hear(connection, frame)
-        finally:
-            self.connections.remove(connection)
-            self.history.append(("closed", connection))
-        return wire
+        return await self._hold(Connection(wire, request.transport, topics))
 
-    async def _hear(self, connection, frame):
-        if frame.type is WSMsgType.PING:
-            connection.pings += 1
-            await connection.wire.pong(frame.data)
-        elif frame.type is WSMsgType.PONG:
-            connection.pongs.append(frame.data)
-        elif frame.type is WSMsgType.TEXT:
-            self.acks.append(ack := frame.json())
-            if isinstance(ack["data"], str) and (waiting := self._waiting.pop(ack["headers"].get("messageId"), None)):
-                waiting.set_result(ack)
+    def _acknowledged(self, ack):
+        if isinstance(ack["data"], str) and (waiting := self._waiting.pop(ack["headers"].get("messageId"), None)):
+            waiting.set_result(ack)
 
     async def _get_token(self, request):
         body, now = await request.json(), self.world.clock.now()
@@ -224,17 +204,24 @@ class FakeDingTalk(FakePlatform):
         self._token_expires = now + 7200
         return web.json_response({"accessToken": self._token, "expireIn": 7200})
 
-    def _refusal(self, request, body):
+    def _gate(self, request):
         now, token = self.world.clock.now(), request.headers.get("x-acs-dingtalk-access-token", "")
         if self.down:
             return error(503, "ServiceUnavailable")
         if token != self._token or now > self._token_expires:
             return error(400, "InvalidAuthentication")
+        if self.forbidden:
+            return error(403, self.forbidden)
         calls = self._calls[request.path] = [at for at in self._calls.get(request.path, ()) if now - at < 1]
         if len(calls) >= 20:
             self.over_rate += 1
             return error(403, "Forbidden.AccessDenied.QpsLimitForAppkeyAndApi")
         calls.append(now)
+        return None
+
+    def _refusal(self, request, body):
+        if (refusal := self._gate(request)) is not None:
+            return refusal
         if body["robotCode"] != CLIENT_ID:
             return error(400, "invalidParameter.robotCode.notExsit")
         if len(body["msgParam"].encode()) > self.max_param:
@@ -250,17 +237,21 @@ class FakeDingTalk(FakePlatform):
         if (refusal := self.failures.pop(0) if self.failures else self._refusal(request, body)) is not None:
             return refusal
         answer, param = {"processQueryKey": f"pqk+{next(self._numbers)}="}, json.loads(body["msgParam"])
-        text, key = param.get("content") or param["text"], answer["processQueryKey"]
+        text, key = param.get("content") or param.get("text", ""), answer["processQueryKey"]
+        media = param.get("mediaId") or param.get("photoURL")
+        labels = tuple(param[name] for name in param if name.startswith("buttonTitle"))
+        kept = self.files if media else self.cards if labels else self.received
+        extras = (labels, (self._media[media],) if media else ())
         if "groupMessages" in request.path:
             if not body["openConversationId"].startswith("cid"):
                 return error(400, "invalid.openConversationId")
-            self.received.append(Received("", text, key, body["openConversationId"], body))
+            kept.append(Received("", text, key, body["openConversationId"], body, *extras))
         else:
             users = body["userIds"]
             answer["invalidStaffIdList"] = [user for user in users if user in self.unknown_users or "$" in user]
             answer["flowControlledStaffIdList"] = [user for user in users if user in self.throttled_users]
             missed = answer["invalidStaffIdList"] + answer["flowControlledStaffIdList"]
-            self.received += [Received(user, text, key, raw=body) for user in users if user not in missed]
+            kept += [Received(user, text, key, "", body, *extras) for user in users if user not in missed]
         return self.late_failures.pop(0) if self.late_failures else web.json_response(answer)
 
     async def _send_by_session(self, request):
@@ -278,3 +269,50 @@ class FakeDingTalk(FakePlatform):
             text = body[body["msgtype"]]["content" if body["msgtype"] == "text" else "text"]
             self.received.append(Received("" if chat else user, text, chat=chat, raw=body))
         return self.late_failures.pop(0) if self.late_failures else web.json_response({"errcode": 0, "errmsg": "ok"})
+
+    async def _create_card(self, request):
+        body = await request.json()
+        if (refusal := self._gate(request)) is not None:
+            return refusal
+        values, (space, target) = body["cardData"]["cardParamMap"], body["openSpaceId"].split("//")[1].split(".", 1)
+        if body["cardTemplateId"] != CARD_TEMPLATE:
+            return error(400, "param.templateNotExist")
+        if any(len(value.encode()) > 1024 for value in values.values()):
+            return error(400, "param.invalid")
+        if any(card.raw["outTrackId"] == body["outTrackId"] for card in self.cards):
+            return error(400, "param.cardAlreadyExist")
+        user, chat, model = ("", target, "imGroup") if space == "IM_GROUP" else (target, "", "imRobot")
+        result = {"success": body[f"{model}OpenDeliverModel"]["robotCode"] == CLIENT_ID}
+        result |= {"spaceType": space, "spaceId": target, "carrierId": f"pqk+{next(self._numbers)}="}
+        self.cards.append(Received(user, values["text"], result["carrierId"], chat, body, ("ok", "no")))
+        answer = web.json_response({"success": True, "result": {"deliverResults": [result]}})
+        return self.late_failures.pop(0) if self.late_failures else answer
+
+    async def _update_card(self, request):
+        """The template shows `status` in place of its buttons."""
+        body = await request.json()
+        if (refusal := self._gate(request)) is not None:
+            return refusal
+        (card,) = [card for card in self.cards if card.raw["outTrackId"] == body["outTrackId"]]
+        card.text, card.buttons = body["cardData"]["cardParamMap"]["status"], ()
+        return web.json_response({"success": True})
+
+    async def _link(self, request):
+        link = self.links.get((await request.json())["downloadCode"])
+        if (refusal := self._gate(request)) is not None:
+            return refusal
+        return (
+            web.json_response({"downloadUrl": link}) if link else error(400, "invalidParameter.robotCode.downloadCode")
+        )
+
+    async def _download(self, request):
+        self.downloads += 1
+        return web.Response(body=self._media[request.match_info["id"]][1])
+
+    async def _upload(self, request):
+        form = await request.post()
+        with form["media"].file as file:
+            self._media[media := f"@m{next(self._numbers)}"] = (form["media"].filename, file.read())
+        if request.query["access_token"] != self._token:
+            return oapi_error(40014)
+        return web.json_response({"errcode": 0, "media_id": media, "type": form["type"]})
