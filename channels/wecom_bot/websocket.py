@@ -1,0 +1,157 @@
+"""WebSocket mode. Each frame that we send is acknowledged under its `req_id`."""
+
+import asyncio
+import base64
+import secrets
+from collections.abc import Awaitable, Callable
+from weakref import WeakValueDictionary
+
+import structlog
+from yarl import URL
+
+from channels.base import Host, Malformed
+from channels.fields import Fields, parsed, part, string, to_json
+from channels.messages import Media, Outbound, RetryLater, SendResult, Sent, Unknown
+from channels.sockets import CannotConnect, Socket, SocketKeeper
+from channels.wecom import rendering
+from channels.wecom.api import explain, failure, kind_of
+from channels.wecom_bot.answers import content_of, markdown, stream
+from channels.wecom_bot.inbound import click_in
+from channels.wecom_bot.settings import WeComBotSettings
+
+#: Seconds for an acknowledgement, and for which a callback's `req_id` is trusted to carry an answer.
+_ACK_WITHIN, _ANSWER_WITHIN = 5.0, 300.0
+_NOT_SUBSCRIBED, _WRONG_LOGIN, _TASK_ID_TAKEN = 846609, 853000, 42014
+_REQUEST_OVER = (846604, 846605, 846608)
+_CHUNK = 512 << 10
+log = structlog.get_logger()
+
+#: Stores a callback's body with this context, and gives the update for a clicked card, if it is one.
+Take = Callable[[Fields, dict[str, str]], Awaitable[Fields | None]]
+
+
+class RobotSocket(SocketKeeper):
+    def __init__(self, settings: WeComBotSettings, host: Host, take: Take) -> None:
+        super().__init__(host)
+        self._settings = settings
+        self._take = take
+        self._socket: Socket | None = None
+        self._acks: dict[str, asyncio.Future[Fields]] = {}
+        self._one_in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        #: The callbacks on this socket whose stream is not finished, and when each came.
+        self._unanswered: dict[str, float] = {}
+
+    async def address(self) -> URL:
+        return URL(self._settings.ws_base)
+
+    async def greet(self, socket: Socket) -> None:
+        assert self._settings.secret
+        self._unanswered.clear()
+        login = {"bot_id": self._settings.bot_id, "secret": self._settings.secret.get_secret_value()}
+        if code := (await self._command(socket, "aibot_subscribe", login)).get("errcode"):
+            raise CannotConnect(explain(code), 60.0 if code == _WRONG_LOGIN else 5.0)
+        self._socket = socket
+
+    async def ping(self, socket: Socket) -> None:
+        # A protocol-level ping makes WeCom close the socket.
+        await socket.send(to_json({"cmd": "ping", "headers": {"req_id": secrets.token_hex(8)}}))
+
+    async def handle(self, socket: Socket, frame: str | bytes) -> None:
+        fields = parsed(frame) or {}
+        request, body = string(part(fields, "headers"), "req_id"), part(fields, "body")
+        if "cmd" not in fields:
+            if (ack := self._acks.get(request)) and not ack.done():
+                ack.set_result(fields)
+        elif string(part(body, "event"), "eventtype") == "disconnected_event":
+            socket.retire("another connection has subscribed as this robot")
+        else:
+            await self.store(string(part(body, "from"), "userid"), lambda: self._accept(socket, request, body))
+
+    async def draft(self, message: Outbound) -> None:
+        if self._socket and (request := self._answerable(message)):
+            await self._command(
+                self._socket, "aibot_respond_msg", stream(request, content_of(message), finish=False), request
+            )
+
+    async def send(self, message: Outbound) -> SendResult:
+        if (socket := self._socket) is None or socket.retired.is_set():
+            return RetryLater("the robot's socket is not open")
+        try:
+            code = await self._deliver(socket, message)
+        except TimeoutError:
+            return Unknown("WeCom did not acknowledge it")
+        if code == _NOT_SUBSCRIBED:
+            socket.retire("WeCom has forgotten the subscription")
+        return failure(code) if code and code != _TASK_ID_TAKEN else Sent()
+
+    async def _accept(self, socket: Socket, request: str, body: Fields) -> None:
+        now = self.host.clock.now()
+        while self._unanswered and self._unanswered[oldest := next(iter(self._unanswered))] < now - _ANSWER_WITHIN:
+            del self._unanswered[oldest]
+        if not click_in(body):  # an event's req_id carries no answer
+            self._unanswered[request] = now
+        try:
+            update = await self._take(body, {"request": request})
+        except Malformed as error:
+            log.warning("frame.refused", channel=self.host.name, reason=str(error))
+            return
+        if update:
+            await socket.send(
+                to_json({"cmd": "aibot_respond_update_msg", "headers": {"req_id": request}, "body": update})
+            )
+
+    async def _deliver(self, socket: Socket, message: Outbound) -> int:
+        if message.files:
+            uploaded = await self._upload(socket, message.files[0])
+            if uploaded.get("errcode"):
+                return int(uploaded["errcode"])
+            kind = kind_of(message.files[0])
+            content = {"msgtype": kind, kind: {"media_id": string(part(uploaded, "body"), "media_id")}}
+        elif message.buttons:
+            content = rendering.card(message)
+        else:
+            content = markdown(message)
+            if request := self._answerable(message):
+                ack = await self._command(
+                    socket, "aibot_respond_msg", stream(request, content_of(message), finish=True), request
+                )
+                if not ack.get("errcode") or ack["errcode"] in _REQUEST_OVER:
+                    self._unanswered.pop(request, None)
+                if ack.get("errcode") not in _REQUEST_OVER:
+                    return int(ack.get("errcode", 0))
+        to = {"chatid": message.chat or message.user, "chat_type": 2 if message.chat else 1}
+        return int((await self._command(socket, "aibot_send_msg", to | content)).get("errcode", 0))
+
+    async def _upload(self, socket: Socket, file: Media) -> Fields:
+        starts = range(0, len(file.data), _CHUNK)
+        about = {
+            "type": kind_of(file),
+            "filename": file.name,
+            "total_size": len(file.data),
+            "total_chunks": len(starts),
+        }
+        ack = await self._command(socket, "aibot_upload_media_init", about)
+        upload = {"upload_id": string(part(ack, "body"), "upload_id")}
+        for index, start in enumerate(starts):
+            if not ack.get("errcode"):
+                chunk = {
+                    "chunk_index": index,
+                    "base64_data": base64.b64encode(file.data[start : start + _CHUNK]).decode(),
+                }
+                ack = await self._command(socket, "aibot_upload_media_chunk", upload | chunk)
+        return ack if ack.get("errcode") else await self._command(socket, "aibot_upload_media_finish", upload)
+
+    def _answerable(self, message: Outbound) -> str:
+        request = message.context.get("request", "")
+        return request if self._unanswered.get(request, 0.0) > self.host.clock.now() - _ANSWER_WITHIN else ""
+
+    async def _command(self, socket: Socket, command: str, body: Fields, request: str = "") -> Fields:
+        request = request or secrets.token_hex(8)
+        async with self._one_in_flight.setdefault(request, asyncio.Lock()):
+            self._acks[request] = asyncio.get_running_loop().create_future()
+            try:
+                if not await socket.send(to_json({"cmd": command, "headers": {"req_id": request}, "body": body})):
+                    return {"errcode": _NOT_SUBSCRIBED}
+                return await asyncio.wait_for(self._acks[request], _ACK_WITHIN)
+            finally:
+                del self._acks[request]
