@@ -1,8 +1,6 @@
 """URL mode. Each message of theirs buys two of ours: a stream that WeCom polls, and one use of its `response_url`."""
 
-import asyncio
 import hashlib
-from contextlib import suppress
 
 from aiohttp import web
 from msgspec.structs import replace
@@ -97,11 +95,10 @@ class Callbacks:
     async def _finish(self, stream: str, message: Outbound) -> bool:
         """A poll can reach any node, so the text waits in the store. It counts as sent once one has fetched it."""
         now = await self._change(stream, "open", state="ready", content=answers.content_of(message), id=message.id)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_POLLED_WITHIN):
-                while string(now, "state") == "ready":
-                    await asyncio.sleep(0.05)
-                    now = await self._read(stream)
+        until = self._host.clock.now() + _POLLED_WITHIN
+        while string(now, "state") == "ready" and self._host.clock.now() < until:
+            await self._host.clock.sleep(0.05)
+            now = await self._read(stream)
         now = await self._change(stream, "ready", state="abandoned", content="")
         return (string(now, "state"), string(now, "id")) == ("shown", message.id)
 

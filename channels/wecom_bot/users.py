@@ -1,7 +1,5 @@
 """A robot that no super admin created sees encrypted user ids. An app's token turns them into real ones."""
 
-import asyncio
-
 import aiohttp
 import msgspec
 import structlog
@@ -30,7 +28,7 @@ class Users:
         if known := await self._host.recall(f"real/{seen}"):
             return known
         for attempt in range(_ATTEMPTS):
-            await asyncio.sleep(attempt / 4)
+            await self._host.clock.sleep(attempt / 4)
             try:
                 answer = await self._api.post("batch/openuserid_to_userid", {"open_userid_list": [seen]})
                 if not answer.get("errcode"):

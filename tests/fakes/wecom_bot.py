@@ -7,17 +7,16 @@ import json
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
 import aiohttp
-from aiohttp import WSMsgType, web
+from aiohttp import web
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from tests.fakes.platform import Received
+from tests.fakes.wecom_bot_socket import BOT_ID, SECRET, RobotSockets
 from tests.fakes.wecom_crypto import AES_KEY, CORP_ID, TOKEN, seal
-from tests.fakes.wecom_kf import APP_SECRET, FakeCorp, answer, download
+from tests.fakes.wecom_kf import APP_SECRET, answer, download
 
-BOT_ID, SECRET = "bot_example", "bot-secret-1"
 _KEY = base64.b64decode(AES_KEY + "=")
 
 
@@ -29,27 +28,17 @@ def _as_shown(markdown):
     return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", markdown.replace("  \n", "\n"))
 
 
-@dataclass(eq=False)
-class Connection:
-    wire: web.WebSocketResponse
-    transport: asyncio.Transport
-    #: "new" until it subscribes, "live", "retired" once told to disconnect, or "dead": open, and deaf.
-    state: str = "new"
-    pings: int = 0
-
-
-class FakeWeComBot(FakeCorp):
+class FakeWeComBot(RobotSockets):
     def __init__(self, mode="websocket", *, encrypted_ids=False):
         super().__init__()
         self.mode, self.encrypted_ids = mode, encrypted_ids
-        self.connections = []
         #: Each state of a stream before its last, and each card that replaced a clicked one.
         self.drafts, self.updates = [], []
         #: The users and groups that have written, as the robot sees them. No others can be written to.
         self.acquainted = set()
         #: How many sends were over the rate limit.
         self.over_rate = 0
-        self._real, self._requests, self._urls, self._links, self._uploads, self._polls = {}, {}, {}, {}, {}, {}
+        self._real, self._urls, self._links, self._polls = {}, {}, {}, {}
         self._finished, self._sends = set(), []
 
     def routes(self):
@@ -128,12 +117,7 @@ class FakeWeComBot(FakeCorp):
                 self._polls[stream["id"]] = asyncio.create_task(self._poll(stream, body, to))
             self.updates += [reply["template_card"]] if "response_type" in reply else []
             return status == 200
-        connection, request = await self.connection(), f"w{next(self._numbers)}"
-        is_event = body.get("msgtype") == "event"
-        self._requests[request] = (connection, to, is_event, self.world.clock.now())
-        command = "aibot_event_callback" if is_event else "aibot_msg_callback"
-        await connection.wire.send_json({"cmd": command, "headers": {"req_id": request}, "body": body})
-        await self._caught_up(connection)
+        await self._push(body, to)
         return True
 
     async def post(self, body, token=TOKEN):
@@ -147,42 +131,6 @@ class FakeWeComBot(FakeCorp):
         assert reply["msgsignature"] == hashlib.sha1(signed.encode()).hexdigest()
         frame = _aes(_KEY).decryptor().update(base64.b64decode(reply["encrypt"]))
         return 200, json.loads(frame[20 : -frame[-1]])
-
-    async def connection(self):
-        """Wait for a subscribed socket. WeCom would not: it drops what it cannot push."""
-        await self.world.until(self._live)
-        return self._live()[-1]
-
-    async def disconnect(self):
-        return await self._evict(await self.connection())
-
-    async def drop(self):
-        connection = await self.go_deaf()
-        connection.transport.abort()
-        return connection
-
-    async def go_deaf(self):
-        connection = await self.connection()
-        connection.state = "dead"
-        return connection
-
-    def _live(self):
-        return [connection for connection in self.connections if connection.state == "live"]
-
-    async def _caught_up(self, connection):
-        """The pong shows that the frame was read, and its handler is then among this loop's tasks."""
-        connection.pong = asyncio.Event()
-        await connection.wire.ping()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(connection.pong.wait(), 1)
-        if storing := [task for task in asyncio.all_tasks() if task.get_coro().__qualname__ == "SocketKeeper._handle"]:
-            await asyncio.wait(storing, timeout=1)
-
-    async def _evict(self, connection):
-        connection.state = "retired"
-        body = {"msgtype": "event", "event": {"eventtype": "disconnected_event"}}
-        await connection.wire.send_json({"cmd": "aibot_event_callback", "headers": {"req_id": "bye"}, "body": body})
-        return connection
 
     async def _poll(self, stream, body, to):
         until, shown = self.world.clock.now() + 360, ""
@@ -207,72 +155,6 @@ class FakeWeComBot(FakeCorp):
         if not (fault := self._send(body, seen, chat, ("markdown", "template_card"))):
             del self._urls[code]
         return answer(fault)
-
-    async def _connect(self, request):
-        wire = web.WebSocketResponse(autoping=False, compress=False)
-        await wire.prepare(request)
-        self.connections.append(connection := Connection(wire, request.transport))
-        try:
-            async for frame in wire:
-                if connection.state == "dead":
-                    continue
-                if frame.type is WSMsgType.PING:
-                    await wire.close(code=1002)
-                elif frame.type is WSMsgType.PONG:
-                    connection.pong.set()
-                elif frame.type is WSMsgType.TEXT:
-                    result = await self._command(connection, **(sent := frame.json()))
-                    ack = {"errcode": 0, "body": result} if isinstance(result, dict) else {"errcode": result}
-                    await wire.send_json({"headers": sent["headers"], "errmsg": "", **ack})
-        finally:
-            self.connections.remove(connection)
-        return wire
-
-    async def _command(self, connection, cmd, headers, body=None):
-        """An errcode, or the body of a success."""
-        if cmd == "aibot_subscribe":
-            if (body["bot_id"], body["secret"]) != (BOT_ID, SECRET):
-                return 853000
-            for other in self._live():
-                await self._evict(other)
-            connection.state = "live"
-            return 0
-        if connection.state != "live":
-            return 846609
-        came_on, to, is_event, at = self._requests.get(headers["req_id"], (None, None, False, 0))
-        age = self.world.clock.now() - at
-        match cmd:
-            case "ping":
-                connection.pings += 1
-            case "aibot_respond_msg":
-                if came_on is not connection or is_event:
-                    return 846605
-                if age > 360 or body.get("stream", {}).get("id") in self._finished:
-                    return 846608
-                return self._send(body, *to, ("stream", "markdown", "template_card", "image", "file"))
-            case "aibot_respond_update_msg":
-                if not is_event or age > 5:
-                    return 846604
-                self.updates.append(body["template_card"])
-            case "aibot_send_msg":
-                if body["chatid"] not in self.acquainted:
-                    return 40003
-                to = ("", body["chatid"]) if body.get("chat_type") == 2 else (body["chatid"], "")
-                return self._send(body, *to, ("markdown", "template_card", "image", "file"))
-            case _:
-                return self._upload(cmd, body)
-        return 0
-
-    def _upload(self, cmd, body):
-        if cmd == "aibot_upload_media_init":
-            self._uploads[upload_id := f"u{next(self._numbers)}"] = (body, {})
-            return {"upload_id": upload_id}
-        about, chunks = self._uploads[body["upload_id"]]
-        if cmd == "aibot_upload_media_chunk":
-            chunks[body["chunk_index"]] = chunk = base64.b64decode(body["base64_data"])
-            return 40058 if len(chunk) > 512 << 10 else 0
-        data = b"".join(chunks.get(index, b"") for index in range(about["total_chunks"]))
-        return {"media_id": self.store(about["filename"], data)} if len(data) == about["total_size"] else 40058
 
     def _send(self, body, seen, chat, kinds):
         content, now = body[body["msgtype"]], self.world.clock.now()
