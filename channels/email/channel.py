@@ -1,20 +1,25 @@
 import asyncio
 import hmac
+from functools import partial
 
 import structlog
 from aiohttp import web
+from msgspec.structs import replace
 
-from channels.base import Channel, Forbidden, Host, Malformed, Rate
+from channels.base import Channel, Forbidden, Host, Malformed, Rate, Unavailable
 from channels.email import subjects
 from channels.email.addresses import is_address
+from channels.email.attachments import files_in
 from channels.email.authentication import may_decide
 from channels.email.composing import compose
+from channels.email.imap import Connection, ImapError
 from channels.email.loops import LoopGuard
 from channels.email.mailbox import Mailbox
 from channels.email.reading import LARGEST, Mail, digest, read_mail
 from channels.email.settings import EmailSettings
 from channels.email.smtp import Smtp
-from channels.messages import Inbound, Outbound, Refused, SendResult
+from channels.messages import Bounce, Inbound, Media, Outbound, Refused, SendResult
+from channels.oauth import oauth_keeper
 
 _MOST_IDS = 50
 log = structlog.get_logger()
@@ -27,10 +32,14 @@ class Email(Channel[EmailSettings]):
     rates = (Rate(120, 60, "channel"),)
     ids_ignore_case = True
     verifies_senders = False
+    files = "attached"
+    notices = "never"
+    listeners = "one"
 
     def __init__(self, settings: EmailSettings, host: Host) -> None:
         super().__init__(settings, host)
-        self._smtp = Smtp(settings.smtp, settings.address)
+        self._tokens = oauth_keeper(settings.oauth, host.http, host) if settings.oauth else None
+        self._smtp = Smtp(settings.smtp, settings.address, self._tokens)
         self._loops = LoopGuard(host)
 
     def screen(self, request: web.Request) -> None:
@@ -50,22 +59,43 @@ class Email(Channel[EmailSettings]):
         return web.Response()
 
     async def listen(self) -> None:
-        if self.settings.imap:
-            await Mailbox(self.settings.imap, self.settings.address, self.host, self._receive).follow()
+        if imap := self.settings.imap:
+            connect = partial(Connection, imap, self.settings.address, self._tokens)
+            await Mailbox(connect, imap.username or self.settings.address, self.host, self._receive).follow()
+
+    async def check(self) -> None:
+        faults = [await self._smtp.fault()]
+        if imap := self.settings.imap:
+            try:
+                with Connection(imap, self.settings.address, self._tokens) as connection:
+                    await connection.open()
+                    await connection.examine()
+            except ImapError as error:
+                faults.append(str(error))
+        if any(faults):
+            raise Unavailable(". ".join(filter(None, dict.fromkeys(faults))))
 
     async def send(self, message: Outbound) -> SendResult:
         if not is_address(message.user):
             return Refused("the recipient is not one bare mail address")
         if self.settings.rate_limit and (refusal := await self._loops.refusal(message)):
             return refusal
-        return await self._smtp.send(message.user, compose(message, self.settings.address, self.host.clock.now()))
+        mail = await asyncio.to_thread(compose, message, self.settings.address, self.host.clock.now())
+        return await self._smtp.send(message.user, mail)
 
-    async def _receive(self, raw: bytes) -> None:
-        if inbound := await asyncio.to_thread(self._inbound, raw):
-            await self.host.accept(inbound)
+    async def _receive(self, raw: bytes, is_whole: bool = True) -> None:
+        arrival = await asyncio.to_thread(self._arrival, raw)
+        if isinstance(arrival, Inbound) and not arrival.machine:
+            files = await asyncio.to_thread(files_in, raw, is_whole=is_whole)
+            kept = [await self.host.keep(file) if isinstance(file, Media) else file for file in files]
+            arrival = replace(arrival, attachments=tuple(kept))
+        if arrival:
+            await self.host.accept(arrival)
 
-    def _inbound(self, raw: bytes) -> Inbound | None:
+    def _arrival(self, raw: bytes) -> Inbound | Bounce | None:
         mail = read_mail(raw)
+        if mail.failure:
+            return Bounce(id=digest(mail.id, mail.failure.echo), echo=mail.failure.echo, reason=mail.failure.reason)
         if not mail.sender and mail.kind == "human":
             raise Malformed("the mail needs exactly one From, with one ASCII address")
         if mail.sender in ("", self.settings.address.lower()):

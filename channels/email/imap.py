@@ -16,7 +16,9 @@ from imapclient.exceptions import LoginError  # type: ignore[import-untyped]
 
 from channels.email.reading import LARGEST
 from channels.email.settings import ImapSettings
+from channels.email.signin import password_fix, with_token
 from channels.email.smtp import tls_context
+from channels.tokens import DeadToken, TokenKeeper, TokenUnavailable
 
 _TIMEOUT = 30.0
 #: Bytes read of a mail that is too large. Its text comes before its attachments.
@@ -42,7 +44,8 @@ class Stored(NamedTuple):
 class Connection:
     """Leaving the block never waits: the socket is shut down, and the thread is a daemon."""
 
-    def __init__(self, settings: ImapSettings, address: str) -> None:
+    def __init__(self, settings: ImapSettings, address: str, tokens: TokenKeeper | None) -> None:
+        self._tokens = None if settings.password else tokens
         self.can_idle = False
         self._settings = settings
         self._username = settings.username or address
@@ -61,11 +64,20 @@ class Connection:
                 socket.socket.shutdown(self._client.socket(), socket.SHUT_RDWR)
 
     async def open(self) -> None:
-        await self._call("connect; check `imap.host`, `imap.port` and `imap.security`", self._open)
+        async def attempt(token: str) -> None:
+            await self._call("connect; check `imap.host`, `imap.port` and `imap.security`", lambda: self._open(token))
+
+        try:
+            await (with_token(self._tokens, "imap", attempt) if self._tokens else attempt(""))
+        except TokenUnavailable as error:
+            raise SignInRefused(str(error)) from None
 
     async def examine(self) -> tuple[int, int | None]:
         """Open INBOX so that no flag can change. Gives UIDVALIDITY, and UIDNEXT where the server does."""
-        found = await self._call("open INBOX", lambda: self._client.select_folder("INBOX", readonly=True))
+        found = await self._call(
+            "open INBOX; check that IMAP is on for the mailbox",
+            lambda: self._client.select_folder("INBOX", readonly=True),
+        )
         return found.get(b"UIDVALIDITY", 1), found.get(b"UIDNEXT")
 
     async def after(self, uid: int) -> list[int]:
@@ -86,13 +98,15 @@ class Connection:
             if b"RFC822.SIZE" in items  # else it is news of a flag
         }
 
-    async def fetch(self, uid: int, size: int) -> bytes:
+    async def fetch(self, uid: int, size: int) -> tuple[bytes, bool]:
+        """The mail, and whether that is all of it."""
         section = "BODY.PEEK[]" if size <= LARGEST else f"BODY.PEEK[]<0.{_START_OF_LARGE}>"
         found = await self._call("fetch a mail", lambda: self._client.fetch([uid], [section]))
         if not (raw := _section(found.get(uid, {}))):
             raise ImapError("the server gave an empty mail")
-        # Some servers only estimate the size. Whole lines keep base64 readable.
-        return raw if max(size, len(raw)) <= LARGEST else raw[: raw.rfind(b"\n", 0, _START_OF_LARGE) + 1]
+        if max(size, len(raw)) <= LARGEST:  # some servers only estimate the size
+            return raw, True
+        return raw[: raw.rfind(b"\n", 0, _START_OF_LARGE) + 1], False  # whole lines keep base64 readable
 
     async def idle(self, seconds: float) -> None:
         """Return when the mailbox may have changed, or after so long."""
@@ -104,7 +118,8 @@ class Connection:
 
         await self._call("wait for mail", wait)
 
-    def _open(self) -> None:
+    def _open(self, token: str) -> None:
+        self._hang_up()
         settings = self._settings
         context = None if settings.security == "none" else tls_context()
         self._client = client = IMAPClient(
@@ -113,9 +128,12 @@ class Connection:
         client.normalise_times = False
         if settings.security == "starttls":
             client.starttls(context)
-        password = settings.password.get_secret_value()
-        sign_in = client.login if (self._username + password).isascii() else client.plain_login
-        sign_in(self._username, password)
+        if settings.password:
+            password = settings.password.get_secret_value()
+            sign_in = client.login if (self._username + password).isascii() else client.plain_login
+            sign_in(self._username, password)
+        else:
+            client.oauth2_login(self._username, token)
         if client.has_capability("ID"):  # NetEase opens no folder without it
             client.id_({"name": "Replyline", "version": "1"})
         self.can_idle = client.has_capability("IDLE")
@@ -129,7 +147,9 @@ class Connection:
         try:
             return await asyncio.wrap_future(future)
         except LoginError:
-            raise SignInRefused("cannot sign in; check `imap.username` and `imap.password`") from None
+            if self._tokens:
+                raise DeadToken from None
+            raise SignInRefused(f"cannot sign in; {password_fix('imap')}") from None
         except (imaplib.IMAP4.error, OSError, ValueError) as error:
             raise ImapError(f"{type(error).__name__}: cannot {purpose}") from None
 
@@ -141,6 +161,9 @@ class Connection:
                     future.set_result(work())
                 except Exception as error:  # noqa: BLE001 - raised again where it is awaited
                     future.set_exception(error)
+        self._hang_up()
+
+    def _hang_up(self) -> None:
         if self._client:
             with suppress(OSError):
                 self._client.shutdown()

@@ -4,7 +4,6 @@ It is the answer that is refused, never the incoming mail: nothing is lost, the 
 under an approver's address cannot drown her own reply.
 """
 
-import asyncio
 from typing import NamedTuple
 
 import msgspec
@@ -29,7 +28,6 @@ _ITEM = _Cap(40, 1, "about one request or ticket")
 class LoopGuard:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._counting = asyncio.Lock()
 
     async def refusal(self, message: Outbound) -> Refused | None:
         """Count the mail that this answers, once, however often it is answered or tried."""
@@ -39,19 +37,20 @@ class LoopGuard:
         if not message.reference:
             # A thread is counted over all its senders: some responders change their address each time.
             caps = {_THREAD: message.thread or message.user, _SENDER: message.user}
-        async with self._counting:
-            for cap, subject in caps.items():
-                if not await self._admits(cap, f"answered/{digest(cap.scope, subject)}", answered):
-                    return Refused(f"taken for a mail loop: over {cap.most} mails {cap.scope} in {cap.hours} h")
+        for cap, subject in caps.items():
+            if not await self._admits(cap, f"answered/{digest(cap.scope, subject)}", answered):
+                return Refused(f"taken for a mail loop: over {cap.most} mails {cap.scope} in {cap.hours} h")
         return None
 
     async def _admits(self, cap: _Cap, key: str, answered: str) -> bool:
         now, seconds = self._host.clock.now(), cap.hours * 3600
-        stored = msgspec.json.decode(await self._host.recall(key) or "{}", type=dict[str, float])
-        recent = {mail: at for mail, at in stored.items() if at > now - seconds}
-        if answered in recent:
-            return True
-        if len(recent) >= cap.most:
-            return False
-        await self._host.remember(key, msgspec.json.encode(recent | {answered: now}).decode(), seconds=seconds)
-        return True
+
+        def counted(stored: str | None) -> str:
+            recent = {mail: at for mail, at in _times(stored).items() if at > now - seconds}
+            return msgspec.json.encode({answered: now} | recent if len(recent) < cap.most else recent).decode()
+
+        return answered in _times(await self._host.update(key, counted, seconds=seconds))
+
+
+def _times(stored: str | None) -> dict[str, float]:
+    return msgspec.json.decode(stored or "{}", type=dict[str, float])

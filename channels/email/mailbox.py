@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from channels.base import Host, Malformed
 from channels.email.imap import Connection, ImapError, SignInRefused, Stored
 from channels.email.reading import digest
-from channels.email.settings import ImapSettings
 
 #: Seconds between looks without IDLE, and before IDLE is renewed, which also finds a dead connection.
 POLL_EVERY, _LONGEST_IDLE = 10.0, 30.0
@@ -45,14 +44,17 @@ class Mailbox:
     _cursor: Cursor
 
     def __init__(
-        self, settings: ImapSettings, address: str, host: Host, receive: Callable[[bytes], Awaitable[None]]
+        self,
+        connect: Callable[[], Connection],
+        username: str,
+        host: Host,
+        receive: Callable[[bytes, bool], Awaitable[None]],
     ) -> None:
-        self._settings = settings
-        self._address = address
+        self._connect = connect
         self._host = host
         self._receive = receive
         # Not by host: a mailbox that moves keeps its cursor, and is rescanned for its new UIDVALIDITY.
-        self._key = f"cursor/{digest((settings.username or address).lower(), 'INBOX')}"
+        self._key = f"cursor/{digest(username.lower(), 'INBOX')}"
         self._failures = 0
         #: For each owed mail, when to try it again, and how long that wait is.
         self._retries: dict[int, tuple[float, float]] = {}
@@ -67,7 +69,7 @@ class Mailbox:
         first_start = not stored
         while True:
             try:
-                with Connection(self._settings, self._address) as connection:
+                with self._connect() as connection:
                     await connection.open()
                     if first_start:
                         await self._skip_old(connection)
@@ -76,6 +78,7 @@ class Mailbox:
                 longest = _LONGEST_PAUSE_IF_REFUSED if isinstance(error, SignInRefused) else _LONGEST_PAUSE
                 pause = min(0.5 * 2.0 ** min(self._failures, 10), longest)
                 log.warning("imap.failed", channel=self._host.name, reason=str(error), retry_after=pause)
+                self._host.report("mailbox", str(error))
                 first_start, self._failures = False, self._failures + 1
                 await self._host.clock.sleep(pause)
 
@@ -84,6 +87,7 @@ class Mailbox:
         patience = 0.5
         while True:
             busy = await self._catch_up(connection)
+            self._host.report("mailbox", "")
             # IDLE can miss what arrived just before it began. That is likeliest in a burst, so look again soon.
             patience = 1.0 if busy else min(patience * 2, _LONGEST_IDLE)
             await (connection.idle(patience) if connection.can_idle else self._host.clock.sleep(POLL_EVERY))
@@ -105,7 +109,7 @@ class Mailbox:
         try:
             stored = (await connection.describe([uid])).get(uid)
             if stored and not self._is_dealt_with(uid, stored):
-                await self._receive(await connection.fetch(uid, stored.size))
+                await self._receive(*await connection.fetch(uid, stored.size))
         except Malformed as error:
             log.error("mail.unreadable", channel=self._host.name, uid=uid, reason=str(error))
         except ImapError:

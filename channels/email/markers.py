@@ -22,7 +22,7 @@ _ORIGINAL = (
     r"|původní (?:zpráva|e-mail)|(?:исходное|пересылаемое) сообщение"
 )
 #: Phones run it on from the typed text, with no line break.
-DIVIDER = _any_case(rf"(?<!-)-{{2,}}+ *(?:{_ORIGINAL}) *-{{2,}}")
+DIVIDER = _any_case(rf"\*?(?<!-)-{{2,}}+ *(?:{_ORIGINAL}) *-{{2,}}\*?")
 _FORWARD = _any_case(
     r"(?:begin forwarded message|anfang der weitergeleiteten (?:nachricht|e-mail)"
     r"|début du message (?:réexpédié|transféré)"
@@ -58,7 +58,7 @@ _OPENER = _any_case(
     r"|\w{2,12}\.?, \d)"
 )
 _ADDRESS = re.compile(r"[\w+-]@[\w-]+\.\w")
-_TIME = re.compile(r"(?<!\d)\d{1,2}[:：h]\d\d(?!\d)")
+_TIME = re.compile(r"(?<!\d)\d{1,2}[:：h]\d\d(?!\d)|(?<![\d.])[0-2]?\d\.[0-5]\d(?!\.?\d)")
 _DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d|\d{1,2}[./-]\d{1,2}[./-]\d\d)(?!\d)")
 _ENDS_IN_VERB = _any_case(r"(?:wrote|[写寫]道) ?-*$")
 _ENDS_IN_ADDRESS = re.compile(r"@[\w.-]{3,100} ?[>)\]]{0,2} ?[:：]?$")
@@ -66,6 +66,7 @@ _ENDS_IN_ADDRESS = re.compile(r"@[\w.-]{3,100} ?[>)\]]{0,2} ?[:：]?$")
 _DEVICE = (
     r"i(?:phone|pad|os)|android|blackberry|samsung|galaxy|huawei|xiaomi|pixel|nokia|htc|windows|outlook|yahoo|gmail"
     r"|proton ?mail|aol|mail|mobile?|móvil|celular|(?:smart)?phone|tablet|device|wireless|spark|superhuman|sparrow"
+    r"|\w{2,12}(?:mail|app)|thunderbird|xperia|oneplus|oppo|vivo|motorola|kindle|surface|nine|boxer|tuta(?:nota)?"
 )
 FOOTER = _any_case(
     r"[-—\s]*+(?:"
@@ -78,6 +79,7 @@ FOOTER = _any_case(
     r"|[发發来來]自我的 ?[\w ]{0,20}(?:iphone|ipad|android|手[机機]|平板|邮箱|设备)[\w ]{0,10}"
     r"|[发發来來]自 ?(?:网易|qq|新浪|139|阿里|钉钉|企业微信|华为|小米)[\w ]{0,8}"
     r"(?:邮箱|邮件|大师|客户端|手机|版)[\w ]{0,8}"
+    r"|sent (?:from|via|with|using) [\w ]{1,30}(?=<https?://)"
     r"|发自我的企业微信|[从從]我的 ?[\w ]{1,20}[发發传傳]送|iphoneから送信"
     r") ?(?:<[^<>]*>)?"
 )
@@ -151,7 +153,8 @@ def _attribution_end(lines: Sequence[str], start: int) -> int:
     text = lines[start].strip()
     if len(text) > LONGEST:
         return 0
-    may_wrap = _OPENER.match(text) and _DATE.search(text)
+    names_writer = _WROTE.match(text.partition("> ")[2]) and _ADDRESS.search(text)
+    may_wrap = (_OPENER.match(text) or names_writer) and _DATE.search(text)
     for end in range(start + 1, start + 5):
         below = next_filled(lines, end)
         following = lines[end].strip() if end < len(lines) else ""

@@ -24,6 +24,7 @@ _HOLDS_HISTORY = {
     "zmail_extra",
 }
 _PRECEDES_HISTORY = {"divrplyfwdmsg", "appendonsend", "mail-editor-reference-message-container"}
+_DIVIDER = "-----Original Message-----"
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _DEEPEST_QUOTE = 3
 
@@ -52,9 +53,9 @@ class _Writer:
             self._end_line(even_if_empty=tag == "br")
         if names & _PRECEDES_HISTORY and not self._in_history and not outer.depth:
             self._end_line()
-            self._lines.append("-----Original Message-----")
+            self._lines.append(_DIVIDER)
             self._in_history = True
-        elif tag == "hr":
+        elif tag == "hr" and self._lines[-1:] != [_DIVIDER]:  # a second divider would read as an older quote
             self._pieces.append("_" * 32)
         elif tag in ("td", "th") and "".join(self._pieces[-2:]).strip():
             self._pieces.append(" | ")

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from channels.email import markers
+from channels.email.signatures import more_of_the_answer, unsigned
 from channels.email.threads import token_in
 
 _ENTITY = re.compile(r"&(?:nbsp|gt|lt|amp|quot|#39);")
@@ -29,17 +30,21 @@ def split(text: str, sender: str = "") -> Body:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = markers.DIVIDER.sub(_on_its_own_line, text.translate(_INVISIBLE))
     typed, history = _separate([line.rstrip() for line in text.splitlines()])
-    typed = _unsigned(typed, sender)
+    typed = unsigned(typed, sender)
     if not history:
         return Body(_joined(typed), None, "")
     own = history[_after_heading(history) :]
     parent, deeper = _separate(own, find_ours=False)
-    if not typed and not deeper:
-        # Our mail ends in its token, so with no other mark, that shows where an answer below it begins.
-        ends = [index for index, line in enumerate(parent) if token_in(line)]
-        if ends and parent[ends[-1]].strip().startswith("[rl-"):
-            parent, typed = parent[: ends[-1] + 1], _unsigned(parent[ends[-1] + 1 :], sender)
+    if not deeper and (end := _end_of_ours(parent)):
+        below = unsigned(parent[end:], sender)
+        parent, typed = parent[:end], typed + (more_of_the_answer(below) if typed else below)
     return Body(_joined(typed), _joined(parent), "\n".join(history))
+
+
+def _end_of_ours(lines: list[str]) -> int:
+    """Our mail ends in its token, so with no other mark, that shows where an answer below it begins."""
+    ends = [index for index, line in enumerate(lines) if token_in(line)]
+    return ends[-1] + 1 if ends and lines[ends[-1]].strip().startswith("[rl-") else 0
 
 
 def _on_its_own_line(divider: re.Match[str]) -> str:
@@ -102,29 +107,6 @@ def _after_heading(history: list[str]) -> int:
     if end and (below := markers.next_filled(history, end)) < len(history) and markers.DIVIDER.match(history[start]):
         return markers.heading_end(history, below) if history[below].startswith("|") else end
     return end
-
-
-def _unsigned(lines: list[str], sender: str) -> list[str]:
-    """Without the signature, the device's footer and the company's disclaimer."""
-    kept: list[str] = []
-    for line in lines:
-        short = line[: markers.LONGEST].strip()
-        if kept and (short == "--" or markers.DISCLAIMER.match(short)):
-            break
-        if kept or short:
-            kept.append(line)
-    while kept and _is_footer(kept[-1].strip(), sender if len(kept) > 1 else ""):
-        kept.pop()
-    return kept
-
-
-def _is_footer(line: str, sender: str) -> bool:
-    """Foxmail and NetEase sign with the sender's bare address."""
-    if len(line) > markers.LONGEST:
-        return False
-    return line.strip("| ").lower() in ("", sender) or bool(
-        markers.RULE.fullmatch(line) or markers.FOOTER.fullmatch(line)
-    )
 
 
 def _joined(lines: list[str]) -> str:

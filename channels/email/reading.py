@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fast_mail_parser import ParseError, parse_email
 
 from channels.base import Malformed
-from channels.email import markup, quotes, subjects, threads
+from channels.email import bounces, markup, quotes, subjects, threads
 from channels.email.addresses import is_address
 from channels.email.headers import Headers
 from channels.email.machines import Kind, classify
@@ -36,13 +36,15 @@ class Mail(NamedTuple):
     quote: str | None
     echoes: tuple[str, ...]
     ancestors: tuple[str, ...]
+    #: Set for a final bounce of one of our mails.
+    failure: bounces.Failure | None
 
 
 def read_mail(raw: bytes) -> Mail:
     """Raises Malformed, with the cause, for what is not a readable mail."""
     if len(raw) > LARGEST:
         raise Malformed(f"the mail is larger than {LARGEST >> 20} MiB")
-    raw = raw.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+    raw = from_first_header(raw)
     end = _END_OF_HEAD.search(raw, 0, LARGEST_HEAD)
     if not end and len(raw) > LARGEST_HEAD:
         raise Malformed(f"this is not a mail, or its headers are longer than {LARGEST_HEAD >> 10} KiB")
@@ -51,6 +53,10 @@ def read_mail(raw: bytes) -> Mail:
     except ParseError as error:
         # The error's own text can quote the mail.
         raise Malformed(f"the mail's MIME structure or encoding is broken ({type(error).__name__})") from None
+
+
+def from_first_header(raw: bytes) -> bytes:
+    return raw.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
 
 
 def digest(*parts: str) -> str:
@@ -82,6 +88,7 @@ def _read(raw: bytes, head: bytes) -> Mail:
         quote=body.parent and threads.without_tokens(body.parent).strip(),
         echoes=echoes,
         ancestors=ancestors,
+        failure=bounces.failure(raw, headers) if kind == "bounce" else None,
     )
 
 

@@ -37,6 +37,15 @@ def tokens_in(text: str) -> list[str]:
     return _IN_ID.findall(text)
 
 
+def own_references(text: str) -> list[str]:
+    """The tokens that have ended the References of our mails."""
+    return re.findall(rf"{_TOKEN}\.ref@", text)
+
+
+def tags_in(text: str) -> list[str]:
+    return re.findall(rf"\[{_TOKEN}\]", text)
+
+
 def without_tokens(text: str) -> str:
     """They prove a mail's origin, so neither the model nor staff may see them."""
     return _IN_TEXT.sub("", text)
