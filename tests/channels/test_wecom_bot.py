@@ -102,13 +102,18 @@ async def test_a_slow_answer_replaces_its_draft_in_one_stream(world, mode):
     assert {sent.raw["stream"]["id"] for sent in bot.drafts} == {bot.last("ann").raw["stream"]["id"]}
 
 
-async def test_an_answer_is_shown_while_the_model_writes_it(world):
-    bot = await started(world)
+@both_modes
+async def test_an_answer_is_shown_while_the_model_writes_it(world, mode):
+    bot = await started(world, mode)
+    await bot.say("ann", "hello")
+    world.model.may_finish.clear()
 
-    await bot.say("ann", "E123456789 到哪了")
+    await bot.deliver("ann", "where is my parcel")
+    await world.until(lambda: bot.drafts)
+    assert "echo: where is my parcel".startswith(bot.drafts[0].text) and len(bot.received) == 1
+    world.model.may_finish.set()
 
-    [answer] = bot.texts("ann")
-    assert bot.drafts and all(answer.startswith(draft.text) for draft in bot.drafts)
+    await world.until(lambda: bot.texts("ann")[1:] == ["echo: where is my parcel"])
 
 
 @both_modes

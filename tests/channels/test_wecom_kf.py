@@ -145,6 +145,17 @@ async def test_the_sixth_message_waits_until_they_write_again(world, kf):
     assert kf.refusals == []
 
 
+async def test_the_fifth_message_is_kept_for_the_outcome(world, kf):
+    await kf.say(BUYER, REFUND_REQUEST)
+    world.model.play("\n\n".join(str(number) * 2000 for number in range(6)), "refunded")
+    await kf.say(BUYER, "tell me everything")
+    assert len(kf.received) == 1 + 4
+
+    await world.wecom.say("li", "ok")
+
+    assert (kf.texts(BUYER)[5:], kf.refusals) == (["refunded"], [])
+
+
 async def test_an_outcome_after_48_hours_is_held_and_staff_are_told(world, kf):
     world.config["tools"]["refund"]["approval"]["expires_after"] = 7 * 86400
     await world.restart()
@@ -170,7 +181,8 @@ async def test_the_agent_is_silent_while_a_servicer_holds_the_chat(world, kf):
     kf.end_chat(BUYER)
     await kf.say(BUYER, "new question")
 
-    assert kf.texts(BUYER) == ["echo: new question"]
+    [reply] = kf.texts(BUYER)  # the model sees what the servicer was told, too
+    assert reply.endswith("new question")
 
 
 async def test_a_customers_file_reaches_the_approver(world, kf):
