@@ -26,8 +26,8 @@ def checked_url(url: str) -> str:
     return url
 
 
-async def open_store(url: str, folder: Path) -> Store:
-    """Open the store that `url` names. A relative path is relative to `folder`."""
+async def open_store(url: str, folder: Path, *, serving: bool = True) -> Store:
+    """A relative path is relative to `folder`. A command that is not `serving` may run beside the gateway."""
     from gateway.store.sqlite import SqliteStore
 
-    return await SqliteStore.open(folder / url.removeprefix(SQLITE))
+    return await SqliteStore.open(folder / url.removeprefix(SQLITE), serving=serving)

@@ -10,6 +10,9 @@ from msgspec import Struct
 
 #: A timer that never fires. It marks a conversation as open, which keeps its dedupe keys and entries from `prune`.
 NEVER = 1e18
+#: Entries whose keys start with this can be read in order.
+LISTED = "list/"
+Page = list[tuple[str, str]]
 
 
 class StoreUnavailable(OSError):
@@ -86,7 +89,18 @@ class Store(Protocol):
 
     async def put(self, entry: Entry) -> None: ...
 
+    async def swap(self, entry: Entry, expected: str | None) -> bool:
+        """Store the entry only if its key holds `expected` now."""
+
+    async def page(self, prefix: str, after: str = "", limit: int = 100, *, descending: bool = False) -> Page:
+        """Keys and values in the order of the keys, from behind the key `after`. `prefix` starts with LISTED."""
+
+    async def put_file(self, key: str, data: bytes | None, expires_at: float = NEVER) -> None:
+        """None removes it."""
+
+    async def get_file(self, key: str) -> bytes | None: ...
+
     async def prune(self, now: float, seen_before: float) -> None:
-        """Forget expired entries and old dedupe keys, except those of conversations that have a timer."""
+        """Forget what has expired, and old dedupe keys. A conversation with a timer keeps its keys and entries."""
 
     async def close(self) -> None: ...

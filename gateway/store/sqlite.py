@@ -12,8 +12,8 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from gateway.store import sqlite_file
-from gateway.store.protocol import Commit, Conflict, Entry, Input, Loaded, StoreRefused, StoreUnavailable
-from gateway.store.sqlite_batch import Arrival, Write, write_all
+from gateway.store.protocol import NEVER, Commit, Conflict, Entry, Input, Loaded, Page, StoreRefused, StoreUnavailable
+from gateway.store.sqlite_batch import Arrival, Swap, Write, write_all
 
 T = TypeVar("T")
 
@@ -37,11 +37,17 @@ _PRUNE_ENTRIES = f"""DELETE FROM entries WHERE key IN (
     SELECT key FROM entries old WHERE expires_at < ? AND {_NO_TIMER} LIMIT 2000)"""
 
 
+_PRUNE_FILES = "DELETE FROM files WHERE key IN (SELECT key FROM files WHERE expires_at < ? LIMIT 20)"
+_PAGE = """SELECT json_group_array(json_array(key, value)) FROM (
+    SELECT key, value FROM entries WHERE key > ? AND key < ? ORDER BY key {} LIMIT ?)"""
+
+
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, serving: bool) -> None:
         try:
             with ExitStack() as stack:
-                stack.enter_context(closing(sqlite_file.lock(path)))
+                if serving:
+                    stack.enter_context(closing(sqlite_file.lock(path)))
                 self._writer = stack.enter_context(closing(sqlite_file.prepare(path)))
                 self._reader = stack.enter_context(closing(sqlite_file.connect(path)))
                 (last,) = self._writer.execute("SELECT coalesce(max(position), 0) FROM inbox").fetchone()
@@ -55,8 +61,8 @@ class SqliteStore:
         self._flushing: asyncio.Task[None] | None = None
 
     @classmethod
-    async def open(cls, path: Path) -> Self:
-        return await asyncio.to_thread(cls, path)
+    async def open(cls, path: Path, *, serving: bool = True) -> Self:
+        return await asyncio.to_thread(cls, path, serving)
 
     async def accept(self, conversation: str, key: str, body: str, now: float) -> Input | None:
         accepted: Input | None = await self._write(Arrival(conversation, key, body, now))
@@ -67,6 +73,25 @@ class SqliteStore:
 
     async def put(self, entry: Entry) -> None:
         await self._write(entry)
+
+    async def swap(self, entry: Entry, expected: str | None) -> bool:
+        return bool(await self._write(Swap(entry, expected)))
+
+    async def page(self, prefix: str, after: str = "", limit: int = 100, *, descending: bool = False) -> Page:
+        low, high = prefix, prefix + chr(0x10FFFF)
+        bounds = (low, min(after or high, high)) if descending else (max(after, low), high)
+        (rows,) = await self._read(_PAGE.format("DESC" if descending else ""), (*bounds, limit))
+        return sorted(msgspec.json.decode(rows, type=Page), reverse=descending)
+
+    async def put_file(self, key: str, data: bytes | None, expires_at: float = NEVER) -> None:
+        if data is None:
+            await self._execute("DELETE FROM files WHERE key = ?", key)
+        else:
+            await self._execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", key, expires_at, data)
+
+    async def get_file(self, key: str) -> bytes | None:
+        row = await self._read("SELECT data FROM files WHERE key = ?", (key,))
+        return row[0] if row else None
 
     async def load(self, conversation: str, *, use_snapshot: bool = True) -> Loaded:
         snapshot, seq, events, inputs = await self._read(_LOAD, {"key": conversation, "use_snapshot": use_snapshot})
@@ -82,12 +107,9 @@ class SqliteStore:
         return row[0] if row else None
 
     async def prune(self, now: float, seen_before: float) -> None:
-        def delete(statement: str, before: float) -> int:
-            return self._writer.execute(statement, (before,)).rowcount
-
         # In slices, so that messages are stored in between.
-        for job in ((_PRUNE_SEEN, seen_before), (_PRUNE_ENTRIES, now)):
-            while await _in_thread(self._write_thread, delete, *job):
+        for job in ((_PRUNE_SEEN, seen_before), (_PRUNE_ENTRIES, now), (_PRUNE_FILES, now)):
+            while await self._execute(*job):
                 pass
 
     async def close(self) -> None:
@@ -99,6 +121,9 @@ class SqliteStore:
 
     async def _read(self, statement: str, parameters: Any) -> Any:
         return await _in_thread(self._read_thread, lambda: self._reader.execute(statement, parameters).fetchone())
+
+    async def _execute(self, statement: str, *parameters: Any) -> int:
+        return await _in_thread(self._write_thread, lambda: self._writer.execute(statement, parameters).rowcount)
 
     def _write(self, write: Write) -> asyncio.Future[Any]:
         done = asyncio.get_running_loop().create_future()

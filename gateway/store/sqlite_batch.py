@@ -23,25 +23,46 @@ class Arrival(NamedTuple):
     at: float
 
 
-Write = Arrival | Commit | Entry
+class Swap(NamedTuple):
+    entry: Entry
+    expected: str | None
 
 
-def write_all(db: sqlite3.Connection, writes: Sequence[Write], positions: Iterator[int]) -> list[Input | None]:
-    """Store all of `writes` or none. Each Arrival that is new gets its Input; everything else gets None."""
+Write = Arrival | Commit | Entry | Swap
+
+
+def write_all(db: sqlite3.Connection, writes: Sequence[Write], positions: Iterator[int]) -> list[Input | bool | None]:
+    """Store all of `writes` or none. An Arrival that is new gets its Input, and a Swap whether it took place."""
     db.execute("BEGIN IMMEDIATE")
     try:
         arrivals = iter(_admit(db, [write for write in writes if isinstance(write, Arrival)], positions))
         commits = [write for write in writes if isinstance(write, Commit)]
         _commit(db, commits)
         entries = chain((write for write in writes if isinstance(write, Entry)), *(c.entries for c in commits))
-        latest = {entry.key: entry for entry in entries}.values()
-        _run(db, "INSERT OR REPLACE INTO entries VALUES {}", [entry for entry in latest if entry.value is not None])
-        _run(db, "DELETE FROM entries WHERE key IN (VALUES {})", [(e.key,) for e in latest if e.value is None])
+        latest = {entry.key: entry for entry in entries}
+        results = [
+            next(arrivals) if isinstance(write, Arrival) else _swap(db, write, latest) if type(write) is Swap else None
+            for write in writes
+        ]
+        kept = [entry for entry in latest.values() if entry.value is not None]
+        _run(db, "INSERT OR REPLACE INTO entries VALUES {}", kept)
+        _run(db, "DELETE FROM entries WHERE key IN (VALUES {})", [(k,) for k, e in latest.items() if e.value is None])
         db.execute("COMMIT")
     except BaseException:
         db.rollback()
         raise
-    return [next(arrivals) if isinstance(write, Arrival) else None for write in writes]
+    return results
+
+
+def _swap(db: sqlite3.Connection, swap: Swap, latest: dict[str, Entry]) -> bool:
+    key = swap.entry.key
+    if key in latest:
+        held = latest[key].value
+    else:
+        (held,) = db.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone() or (None,)
+    if held == swap.expected:
+        latest[key] = swap.entry
+    return held == swap.expected
 
 
 def _admit(db: sqlite3.Connection, arrivals: list[Arrival], positions: Iterator[int]) -> list[Input | None]:

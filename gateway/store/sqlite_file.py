@@ -30,6 +30,7 @@ def lock(path: Path) -> sqlite3.Connection:
 def prepare(path: Path) -> sqlite3.Connection:
     """Return the writing connection, creating the tables in a new file."""
     if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)  # it holds customers' words and access tokens
     db = connect(path)
     try:

@@ -73,3 +73,30 @@ async def test_pruning_spares_open_conversations(store):
     assert [await store.get(key) for key in ("link/open", "link/done", "cursor")] == ["v", None, "5"]
     assert await store.accept("open", "a", "{}", 100) is None
     assert await store.accept("done", "a", "{}", 100)
+
+
+async def test_of_many_swaps_from_one_value_one_wins(store):
+    won = await asyncio.gather(*(store.swap(Entry("k", str(n)), None) for n in range(8)))
+
+    assert sum(won) == 1 and await store.get("k") == str(won.index(True))
+    assert not await store.swap(Entry("k", None), "other") and await store.swap(Entry("k", None), str(won.index(True)))
+    assert await store.get("k") is None
+
+
+async def test_listed_entries_come_in_pages_either_way(store):
+    keys = [f"list/a/{name}" for name in ("1", "2", "3", "中")]
+    for key in [*keys, "list/b/1", "list/a"]:
+        await store.put(Entry(key, key.upper()))
+
+    assert await store.page("list/a/", limit=2) == [(key, key.upper()) for key in keys[:2]]
+    assert [key for key, _ in await store.page("list/a/", keys[1])] == keys[2:]
+    assert [key for key, _ in await store.page("list/a/", keys[2], descending=True)] == keys[1::-1]
+
+
+async def test_a_file_is_kept_until_it_expires(store):
+    await store.put_file("old", b"\x00\xff", 10)
+    await store.put_file("new", b"", 30)
+
+    assert await store.get_file("old") == b"\x00\xff"
+    await store.prune(20, 0)
+    assert (await store.get_file("old"), await store.get_file("new")) == (None, b"")
