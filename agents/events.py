@@ -14,6 +14,15 @@ class AgentEvent(Struct, tag=True, tag_field="t", omit_defaults=True):
     pass
 
 
+class File(Struct, frozen=True, omit_defaults=True):
+    """A file in the store."""
+
+    id: str
+    name: str
+    type: str
+    size: int
+
+
 class Heard(AgentEvent):
     """The user said something. It waits, unread, until a task takes it."""
 
@@ -22,6 +31,7 @@ class Heard(AgentEvent):
     key: str = ""
     #: Staff are dealing with it, so it is only context for the agent.
     for_staff: bool = False
+    files: tuple[File, ...] = ()
 
 
 class TaskEvent(AgentEvent):

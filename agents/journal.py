@@ -1,8 +1,9 @@
 """What an agent needs from the gateway."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
-from agents.events import AgentEvent, Gate
+from agents.events import AgentEvent, File, Gate
 from agents.state import AgentState, Call, Task
 
 #: A sentence of the gateway's own, by its key in templates/phrases.
@@ -50,6 +51,12 @@ class Journal(Protocol):
     @property
     def silenced(self) -> bool:
         """Staff hold the conversation: the agent says nothing and starts nothing."""
+
+    @property
+    def draft(self) -> Callable[[str], None] | None:
+        """Shows the whole text so far of an answer in the making, where the platform can."""
+
+    async def read_file(self, file: File) -> bytes | None: ...
 
     def new_id(self) -> str: ...
 

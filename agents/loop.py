@@ -32,7 +32,7 @@ class Thinking:
         if self._scope and not self._scope.expired():
             self._scope.reschedule(0)
 
-    async def on(self, task: Task, model: Model, request: tuple[Any, Any], deadline: float) -> Answer | None:
+    async def on(self, task: Task, model: Model, request: tuple[Any, ...], deadline: float) -> Answer | None:
         """The answer, or None if it was interrupted."""
         self.task, self.interrupted = task, False
         try:
@@ -57,13 +57,16 @@ class ModelLoop:
     async def take_step(self, journal: Journal, task: Task, thinking: Thinking, deadline: float) -> None:
         if task.current and (ends_task(journal, task) or _keeps_failing(journal, task)):
             return
-        request = ([self._system, *prompt.history(journal.state, task)], self._offers)
+        messages = [self._system, *prompt.history(journal.state, task)]
+        if self._model.sees_images and journal.state.files:
+            await prompt.show_images(messages, journal)
+        request = (messages, self._offers, None if task.acted else journal.draft)
         try:
             answer = await thinking.on(task, self._model, request, deadline)
         except ModelUnavailable as error:
             _without_model(journal, task, str(error))
             return
-        if answer is None:
+        if answer is None or journal.silenced:
             return
         if usage := answer.usage:
             journal.record(events.ModelUsed(task.id, usage.prompt_tokens or 0, usage.completion_tokens or 0))

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ from pydantic import Field, SecretStr
 
 from agents.journal import Clock
 from agents.settings import HttpUrl, Settings
+from agents.streaming import Assembly
 
 RETRY_WAITS = (1.0, 2.0)
 _TRANSIENT = {408, 409, 429}
@@ -27,6 +29,7 @@ class ModelSettings(Settings):
     max_tokens: int | None = Field(4096, ge=1, description="null leaves it out of the request.")
     timeout: float = Field(60, gt=0, description="Seconds for one request.")
     extra_body: dict[str, Any] = Field({}, description="Further request fields, such as enable_thinking: false.")
+    vision: bool = Field(False, description="It takes images.")
 
 
 class ModelUnavailable(Exception):
@@ -85,6 +88,10 @@ class Model:
     def __init__(self, settings: ModelSettings, clock: Clock) -> None:
         import openai  # half a second, which commands that call no model are spared
 
+        self.sees_images = settings.vision
+        #: Some servers open no <think> tag, and their reasoning cannot be told from an answer until it has ended.
+        self._safe_to_show: bool | None = None
+        self._stream_type = openai.AsyncStream[object]
         self._clock = clock
         self._slots = asyncio.Semaphore(settings.max_concurrency)
         self._fields: dict[str, Any] = {"model": settings.model, **settings.extra_body}
@@ -99,16 +106,24 @@ class Model:
             http_client=openai.DefaultAioHttpClient(),
         )
 
-    async def complete(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> Answer:
+    async def complete(
+        self, messages: list[dict[str, Any]], tools: list[dict[str, Any]], show: Callable[[str], None] | None = None
+    ) -> Answer:
         request = {**self._fields, "messages": messages}
         if tools:
             request["tools"] = tools
+        if show := show if self._safe_to_show else None:
+            request |= {"stream": True, "stream_options": {"include_usage": True}}
         body = msgspec.json.encode(request)
         waits = iter(RETRY_WAITS)
         while True:
             try:
                 async with self._slots:
-                    return _read(await self._post(body))
+                    answer = _read(await self._post(body, show))
+                content = str(answer.message.get("content"))
+                if self._safe_to_show is not False:
+                    self._safe_to_show = "<think>" in content or "</think>" not in content
+                return answer
             except ModelUnavailable as error:
                 log.warning("model.failed", reason=str(error))
                 if not error.transient or (wait := next(waits, None)) is None:
@@ -118,9 +133,11 @@ class Model:
     async def close(self) -> None:
         await self._client.close()
 
-    async def _post(self, body: bytes) -> bytes:
+    async def _post(self, body: bytes, show: Callable[[str], None] | None) -> bytes:
         status_error, any_error = self._errors
         try:
+            if show:
+                return await self._stream(body, show)
             # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
             return await self._client.post("/chat/completions", content=body, cast_to=bytes)
         except status_error as error:
@@ -132,6 +149,22 @@ class Model:
             ) from None
         except any_error as error:
             raise ModelUnavailable(type(error).__name__) from None
+
+    async def _stream(self, body: bytes, show: Callable[[str], None]) -> bytes:
+        assembly = Assembly()
+        chunks: Any = await self._client.post(
+            "/chat/completions", content=body, cast_to=object, stream=True, stream_cls=self._stream_type
+        )
+        try:
+            async with chunks:
+                async for chunk in chunks:
+                    assembly.add(chunk)
+                    text = _REASONING.sub("", assembly.message["content"]).strip()
+                    if len(text) > len("<think>") and "tool_calls" not in assembly.message:
+                        show(text)
+            return msgspec.json.encode(assembly.completion())
+        except Exception as error:  # noqa: BLE001 - mid-stream, the SDK lets its transport's own errors through
+            raise ModelUnavailable(f"the stream broke ({type(error).__name__})") from None
 
 
 def _read(body: bytes) -> Answer:

@@ -1,14 +1,19 @@
 """Turns a conversation's state into a model request."""
 
+import asyncio
+import base64
 from typing import Any
 
 import msgspec
 
+from agents.journal import Journal
 from agents.state import AgentState, Call, Round, Said, Task
 
 #: In characters. The oldest turns give way first; the task in hand is always there.
 HISTORY_BUDGET = 24_000
 LONGEST_ENTRY = 16_000
+MOST_IMAGES, LARGEST_IMAGE = 3, 7 << 20
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 RULES = """
 Rules:
@@ -27,7 +32,7 @@ def system_message(instructions: str) -> dict[str, Any]:
 def history(state: AgentState, task: Task) -> list[dict[str, Any]]:
     entries: list[list[dict[str, Any]]] = []
     room = HISTORY_BUDGET
-    for entry in reversed(state.transcript):
+    for entry in reversed(_ending_with(task, state.transcript)):
         if room > 0 or entry.task == task.id:
             rendered = [_said(entry)] if isinstance(entry, Said) else _round(entry)
             room -= sum(len(message.get("content") or "") for message in rendered)
@@ -43,12 +48,36 @@ def history(state: AgentState, task: Task) -> list[dict[str, Any]]:
     return messages[first_user:]
 
 
+def _ending_with(task: Task, transcript: list[Said | Round]) -> list[Said | Round]:
+    """Others may have spoken since the task's latest message or result, which the model must find last."""
+    for index in range(len(transcript) - 1, -1, -1):
+        entry = transcript[index]
+        if entry.task == task.id and (isinstance(entry, Round) or entry.speaker == "user"):
+            return [*transcript[:index], *transcript[index + 1 :], entry]
+    return transcript
+
+
+async def show_images(messages: list[dict[str, Any]], journal: Journal) -> None:
+    """Add the user's latest pictures to their latest message."""
+    images = [file for _, file in journal.state.files if file.type in _IMAGES and file.size <= LARGEST_IMAGE]
+    parts = []
+    for file in images[-MOST_IMAGES:]:
+        if data := await journal.read_file(file):
+            encoded = (await asyncio.to_thread(base64.b64encode, data)).decode()
+            parts.append({"type": "image_url", "image_url": {"url": f"data:{file.type};base64,{encoded}"}})
+    if parts:
+        last = next(message for message in reversed(messages) if message["role"] == "user")
+        last["content"] = [{"type": "text", "text": last["content"]}, *parts]
+
+
 def _is_plain(message: dict[str, Any]) -> bool:
     return message["role"] != "tool" and "tool_calls" not in message
 
 
 def _said(said: Said) -> dict[str, Any]:
     text = f"[A human colleague wrote] {said.text}" if said.speaker == "staff" else said.text
+    if said.speaker == "user" and not said.task:
+        text = f"[Said to a human colleague, who deals with it] {text}"
     return {"role": "user" if said.speaker == "user" else "assistant", "content": _clipped(text)}
 
 

@@ -6,10 +6,11 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from agents import events
-from agents.events import Basis, Gate, Outcome, Problem
+from agents.events import Basis, File, Gate, Outcome, Problem
 
 #: Older entries stay in the log, and leave memory and the prompt.
 KEPT_ENTRIES = 60
+KEPT_FILES = 6
 
 Speaker = Literal["user", "agent", "staff"]
 
@@ -82,6 +83,8 @@ class AgentState(Struct, omit_defaults=True):
     tasks: dict[str, Task] = {}
     unread: list[str] = []
     unread_seq: int = 0
+    #: The latest that the user has sent, each with the number of its event.
+    files: list[tuple[int, File]] = []
 
     def calls(self) -> Iterator[Call]:
         """Newest first."""
@@ -116,6 +119,8 @@ class AgentState(Struct, omit_defaults=True):
             self.transcript[:excess] = filter(self._still_needed, self.transcript[:excess])
 
     def apply(self, event: events.AgentEvent, seq: int, at: float) -> None:
+        if isinstance(event, events.Heard) and event.files:
+            self.files = [*self.files, *((seq, file) for file in event.files)][-KEPT_FILES:]
         match event:
             case events.Heard(for_staff=True):
                 self.note("user", event.text)
@@ -167,6 +172,7 @@ class AgentState(Struct, omit_defaults=True):
         match event:
             case events.CallHeld():
                 call.status, call.was_held, call.basis = "held", True, event.basis
+                call.cleared = tuple(gate for gate in call.cleared if gate != event.gate)
                 task.acted = True
             case events.CallCleared():
                 call.status, call.cleared = "ready", (*call.cleared, event.gate)
@@ -180,20 +186,12 @@ class AgentState(Struct, omit_defaults=True):
                 call.status, call.result, call.problem, call.at = event.outcome, event.result, event.problem, at
                 if call.was_held:
                     task.rounds = 0
-                    self._move_to_end(call)
 
     def _take_unread(self, task: Task) -> None:
         for text in self.unread:
             task.heard.append(text)
             self.note("user", text, task.id)
         self.unread = []
-
-    def _move_to_end(self, call: Call) -> None:
-        """The user has chatted on while the call waited. The model must find its result last."""
-        for index, entry in enumerate(self.transcript):
-            if isinstance(entry, Round) and any(call is other for other in entry.calls):
-                self.transcript.append(self.transcript.pop(index))
-                return
 
     def _still_needed(self, entry: Said | Round) -> bool:
         return entry.task in self.tasks or (isinstance(entry, Round) and any(c.unsettled for c in entry.calls))

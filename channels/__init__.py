@@ -1,16 +1,49 @@
 """Speaks to platforms. A channel translates; dedupe, order, retries and storage belong to the gateway."""
 
-from channels.base import Channel, ChannelSettings, Clock, Forbidden, Host, Malformed, Rate, Settings
-from channels.messages import Inbound, Outbound, Refused, RetryLater, SendResult, Sent, Unknown
+from channels.base import (
+    Allowance,
+    Channel,
+    ChannelSettings,
+    Clock,
+    Forbidden,
+    Host,
+    Malformed,
+    Rate,
+    Settings,
+    Unavailable,
+)
+from channels.messages import (
+    Arrival,
+    Attachment,
+    Bounce,
+    Button,
+    Held,
+    Inbound,
+    Media,
+    Outbound,
+    Refused,
+    RetryLater,
+    SendResult,
+    Sent,
+    Takeover,
+    Unknown,
+)
 
 __all__ = [
+    "Allowance",
+    "Arrival",
+    "Attachment",
+    "Bounce",
+    "Button",
     "Channel",
     "ChannelSettings",
     "Clock",
     "Forbidden",
+    "Held",
     "Host",
     "Inbound",
     "Malformed",
+    "Media",
     "Outbound",
     "Rate",
     "Refused",
@@ -18,5 +51,7 @@ __all__ = [
     "SendResult",
     "Sent",
     "Settings",
+    "Takeover",
+    "Unavailable",
     "Unknown",
 ]

@@ -9,6 +9,33 @@ from msgspec import Struct
 MESSAGE_ID = re.compile(r"(?<![a-z2-7])([a-z2-7]{26})(?:_([0-9]+))?(?![a-z2-7])")
 
 
+#: Bytes of one file, in or out.
+LARGEST_FILE = 20 << 20
+
+
+class Media(Struct, frozen=True):
+    """A file and its bytes."""
+
+    name: str
+    #: Its MIME type.
+    type: str
+    data: bytes
+
+    @property
+    def is_image(self) -> bool:
+        return self.type in ("image/png", "image/jpeg", "image/gif", "image/webp")
+
+
+class Attachment(Struct, frozen=True, omit_defaults=True):
+    """A file that came with a message: one that `Channel.fetch` can get from `source`, or one from `Host.keep`."""
+
+    name: str = ""
+    source: str = ""
+    id: str = ""
+    type: str = ""
+    size: int = 0
+
+
 class Inbound(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One message from a platform. It is stored as it stands, so a field's name and meaning never change."""
 
@@ -35,6 +62,40 @@ class Inbound(Struct, frozen=True, kw_only=True, omit_defaults=True):
     machine: bool = False
     #: What the channel needs to answer in the right place. It comes back as `Outbound.context`.
     context: dict[str, str] = {}
+    attachments: tuple[Attachment, ...] = ()
+    #: A click whose event does not say in which chat it was made. The echoed message does.
+    clicked: bool = False
+
+
+class Bounce(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A message that the platform took has failed after all."""
+
+    id: str
+    #: Its channel_message_id, or an id from `Sent`.
+    echo: str
+    reason: str
+    #: It can go once the person writes again.
+    held: bool = False
+
+
+class Takeover(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Someone has taken this user's chat over in the platform's own desk, or has let go of it."""
+
+    id: str
+    user: str
+    active: bool
+    #: What they wrote to the user.
+    text: str = ""
+
+
+Arrival = Inbound | Bounce | Takeover
+
+
+class Button(Struct, frozen=True):
+    """A click comes back as an Inbound with `answer` as its text and the message's id in `echoes`."""
+
+    label: str
+    answer: Literal["ok", "no"]
 
 
 class Outbound(Struct, frozen=True, kw_only=True):
@@ -55,12 +116,18 @@ class Outbound(Struct, frozen=True, kw_only=True):
     context: dict[str, str] = {}
     #: The same text went to this conversation within the hour, so a duplicate check by content must be off.
     repeat: bool = False
+    #: Only where the channel's `buttons` allows them.
+    buttons: tuple[Button, ...] = ()
+    #: Only where the channel's `files` allows them.
+    files: tuple[Media, ...] = ()
 
 
 class Sent(Struct, frozen=True):
     """The platform took it. `platform_ids` are whatever a reply may echo."""
 
     platform_ids: tuple[str, ...] = ()
+    #: What `Channel.close_buttons` needs.
+    card: str = ""
 
 
 class RetryLater(Struct, frozen=True):
@@ -76,6 +143,12 @@ class Refused(Struct, frozen=True):
     reason: str
 
 
+class Held(Struct, frozen=True):
+    """The platform takes nothing for this person until they write again."""
+
+    reason: str
+
+
 class Unknown(Struct, frozen=True):
     """It may have been sent. The outbox sends it again under the same id."""
 
@@ -83,4 +156,4 @@ class Unknown(Struct, frozen=True):
 
 
 #: A `reason` is for operators. It is logged, so it holds no secret and none of the message's text.
-SendResult = Sent | RetryLater | Refused | Unknown
+SendResult = Sent | RetryLater | Refused | Held | Unknown

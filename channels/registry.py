@@ -16,6 +16,7 @@ def channel_types() -> list[str]:
     return sorted(_installed().names)
 
 
+@cache
 def channel_class(name: str) -> type[Channel[Any]]:
     found: type[Channel[Any]] = _installed()[name].load()
     return found

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
@@ -11,8 +11,7 @@ import aiohttp
 import structlog
 from yarl import URL
 
-from channels.base import Host
-from channels.messages import Inbound
+from channels.base import Host, Unavailable
 
 MAX_FRAME = 1 << 20
 #: With this many frames in hand, reading waits.
@@ -28,7 +27,7 @@ _NETWORK = (aiohttp.ClientError, OSError)
 log = structlog.get_logger()
 
 
-class CannotConnect(Exception):
+class CannotConnect(Unavailable):
     """The platform refuses a socket. The text is logged, and the next try is `retry_after` seconds away at least."""
 
     def __init__(self, reason: str, retry_after: float = 0.0) -> None:
@@ -72,7 +71,7 @@ class SocketKeeper(ABC):
         self._room = asyncio.Event()
         self._in_hand: set[asyncio.Task[None]] = set()
         self._readers: dict[Socket, asyncio.Task[None]] = {}
-        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @abstractmethod
     async def address(self) -> URL:
@@ -90,15 +89,15 @@ class SocketKeeper(ABC):
         """Provoke an answer. Any frame will do."""
         await socket.write(socket.wire.ping())
 
-    async def store(self, message: Inbound) -> None:
-        """Return once the message is stored. Await nothing before this in `handle`, and each sender's order is kept.
+    async def store(self, sender: str, accept: Callable[[], Awaitable[None]]) -> None:
+        """Return once a message is stored. Await nothing before this in `handle`, and each sender's order is kept.
 
         The platform may never send it again, so while the store is down it waits here.
         """
-        async with self._turns.setdefault((message.sender, message.chat), asyncio.Lock()):
+        async with self._turns.setdefault(sender, asyncio.Lock()):
             for attempt in itertools.count(2):
                 try:
-                    await self.host.accept(message)
+                    await accept()
                     return
                 except OSError as error:
                     log.error("store.unavailable", channel=self.host.name, reason=str(error))
@@ -115,10 +114,12 @@ class SocketKeeper(ABC):
                         tries = 0
                 except CannotConnect as error:
                     log.error("socket.refused", channel=self.host.name, reason=str(error))
+                    self.host.report("socket", str(error))
                     at_least = error.retry_after
                 except _NETWORK as error:
                     # The error's own text can hold the URL, and so the ticket.
                     log.warning("socket.unreachable", channel=self.host.name, reason=type(error).__name__)
+                    self.host.report("socket", f"cannot connect ({type(error).__name__})")
                 await clock.sleep(max(_pause(tries), at_least))
                 tries += 1
         finally:
@@ -128,22 +129,31 @@ class SocketKeeper(ABC):
                 log.error("socket.frames_dropped", channel=self.host.name, count=len(self._in_hand))
             await _cancel(self._in_hand)
 
-    async def _serve(self) -> float:
-        """Open a socket, close those before it, and return its age when it has to be replaced."""
+    async def check(self) -> None:
+        """Connect and sign in once."""
+        await self._close([await self._open()])
+
+    async def _open(self) -> Socket:
         wire = await self.host.http.ws_connect(
             await self.address(),
             autoping=False,  # which would hide the pongs
             max_msg_size=MAX_FRAME,
             timeout=aiohttp.ClientWSTimeout(ws_close=_CLOSE_WITHIN),
         )
-        socket, earlier, opened_at = Socket(wire), list(self._readers), self.host.clock.now()
+        socket = Socket(wire)
         self._readers[socket] = asyncio.create_task(self._read(socket))
         try:
             await self.greet(socket)
         except (CannotConnect, *_NETWORK):
             await self._close([socket])
             raise
+        return socket
+
+    async def _serve(self) -> float:
+        """Open a socket, close those before it, and return its age when it has to be replaced."""
+        earlier, socket, opened_at = list(self._readers), await self._open(), self.host.clock.now()
         log.info("socket.opened", channel=self.host.name)
+        self.host.report("socket", "")
         watchdog = asyncio.create_task(self._watch(socket))
         try:
             await self._close(earlier)

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from typing import Protocol, TypeVar
 
 import aiohttp
@@ -35,6 +36,10 @@ class TokenCache(Protocol):
     async def recall(self, key: str) -> str | None: ...
 
     async def remember(self, key: str, value: str, *, seconds: float | None = None) -> None: ...
+
+    def exclusive(self, key: str) -> AbstractAsyncContextManager[None]: ...
+
+    def report(self, part: str, fault: str) -> None: ...
 
 
 class _Token(msgspec.Struct, frozen=True):
@@ -78,6 +83,9 @@ class TokenKeeper:
         except DeadToken:
             raise TokenUnavailable("the platform refuses a token that it has just issued") from None
 
+    async def token(self) -> str:
+        return (await self._current()).value
+
     async def _current(self, dead: _Token | None = None) -> _Token:
         now = self._cache.clock.now
         if dead is not None and self._token == dead:
@@ -90,11 +98,20 @@ class TokenKeeper:
                 self._token = await self._stored(dead) or self._token
             if self._token is None or now() >= self._token.refresh_at:
                 try:
-                    self._token = await self._refresh()
+                    self._token = await self._refresh_alone(dead)
                 except TokenUnavailable:
                     if self._token is None or now() >= self._token.expires_at:
                         raise
+            self._cache.report("token", "")
             return self._token
+
+    async def _refresh_alone(self, dead: _Token | None) -> _Token:
+        """A new token can void the last one, so nodes take turns and look for another's first."""
+        if (now := self._cache.clock.now()) < self._quiet_until:
+            raise TokenUnavailable(self._failure, self._quiet_until - now)
+        async with self._cache.exclusive(self._key):
+            stored = await self._stored(dead)
+            return stored if stored and self._cache.clock.now() < stored.refresh_at else await self._refresh()
 
     async def _stored(self, dead: _Token | None) -> _Token | None:
         stored = await self._cache.recall(self._key)
@@ -103,8 +120,6 @@ class TokenKeeper:
 
     async def _refresh(self) -> _Token:
         now = self._cache.clock.now()
-        if now < self._quiet_until:
-            raise TokenUnavailable(self._failure, self._quiet_until - now)
         try:
             value, lifetime = await self._fetch()
         except TokenUnavailable as error:
@@ -119,5 +134,6 @@ class TokenKeeper:
 
     def _failed(self, reason: str, retry_after: float) -> TokenUnavailable:
         log.warning("token.refresh_failed", reason=reason, retry_after=retry_after)
+        self._cache.report("token", reason)
         self._failure, self._quiet_until = reason, self._cache.clock.now() + retry_after
         return TokenUnavailable(reason, retry_after)

@@ -1,42 +1,65 @@
-"""What the gateway lends to a channel: the way in for its messages, and a place for its own values."""
+"""What the gateway lends to a channel: above all, the way in for its messages."""
 
 import aiohttp
 import msgspec
+import structlog
+from msgspec.structs import replace
 
-from channels import Inbound
+from channels import Arrival, Attachment, Bounce, Inbound, Media
+from gateway import files
 from gateway.conversation import links
-from gateway.conversation.inputs import Message
+from gateway.conversation.inputs import Message, Report
 from gateway.places import Place
 from gateway.replies import references
 from gateway.replies.verdict import read_verdict
 from gateway.scheduler import Scheduler
 from gateway.services import Services
-from gateway.store import Entry
+from gateway.values import OwnValues
+
+log = structlog.get_logger()
 
 
-class ChannelHost:
+class ChannelHost(OwnValues):
     def __init__(self, name: str, services: Services, scheduler: Scheduler, http: aiohttp.ClientSession) -> None:
-        self.name = name
-        self.clock = services.clock
+        super().__init__(name, services)
         self.http = http
-        self._services = services
         self._scheduler = scheduler
+        allow = services.config.channels[name].allow
+        self._allowed = None if allow is None else {*allow, *(self._place(user).user for user in allow)}
 
-    async def accept(self, message: Inbound) -> None:
-        body = msgspec.json.encode(Message(message, round(self.clock.now(), 3))).decode()
-        ignore_case = self._services.channels[self.name].ids_ignore_case
-        place = Place(
-            self.name, message.sender.lower() if ignore_case else message.sender, message.chat, message.thread
-        )
-        key = await self._thread_of(message, place) if message.thread else place.key
-        await self._scheduler.deliver(key, f"in/{message.id}", body)
+    async def accept(self, message: Arrival) -> None:
+        now = round(self.clock.now(), 3)
+        body: Message | Report
+        if isinstance(message, Inbound):
+            key, body = await self._conversation_of(message), Message(message, now)
+        elif isinstance(message, Bounce):
+            link = await links.follow(self._services.store, self.name, message.echo)
+            key = link.conversation if link and Place.of(link.conversation).channel == self.name else ""
+            body = Report(bounce=replace(message, echo=link.message) if link else None)
+        else:
+            key, body = self._place(message.user).key, Report(takeover=message)
+        if key:
+            await self._scheduler.deliver(key, f"in/{message.id}", msgspec.json.encode(body).decode())
 
-    async def recall(self, key: str) -> str | None:
-        return await self._services.store.get(f"channel/{self.name}/{key}")
+    async def keep(self, file: Media) -> Attachment:
+        return await files.keep(self._services, file)
 
-    async def remember(self, key: str, value: str, *, seconds: float | None = None) -> None:
-        expires_at = None if seconds is None else self.clock.now() + seconds
-        await self._services.store.put(Entry(f"channel/{self.name}/{key}", value, expires_at))
+    def _place(self, user: str, chat: str = "", thread: str = "") -> Place:
+        return self._services.config.locate(f"{self.name}:{user}")._replace(chat=chat, thread=thread)
+
+    async def _conversation_of(self, message: Inbound) -> str:
+        """Empty for a sender who is not heard."""
+        place = self._place(message.sender, message.chat, message.thread)
+        if message.clicked and (link := await links.follow(self._services.store, self.name, message.echoes[0])):
+            place = place._replace(chat=Place.of(link.conversation).chat)
+        if self._allowed is not None and not self._is_allowed(place, self._allowed):
+            log.info("message.not_allowed", channel=self.name)
+            return ""
+        return await self._thread_of(message, place) if message.thread else place.key
+
+    def _is_allowed(self, place: Place, allowed: set[str]) -> bool:
+        domain = "".join(place.user.rpartition("@")[1:])
+        return bool({place.user, place.chat, domain} & allowed or self._services.people.at(place))
 
     async def _thread_of(self, message: Inbound, place: Place) -> str:
         """Threading headers get rewritten, so a message of ours that it names counts for more."""

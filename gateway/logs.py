@@ -8,17 +8,17 @@ import structlog
 from structlog.typing import EventDict, WrappedLogger
 
 
-def configure() -> None:
+def configure(level: int = logging.INFO) -> None:
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
     steps = [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), _without_exception_text]
     structlog.configure(
         processors=[*steps, renderer],  # type: ignore[list-item]
-        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
     libraries = logging.StreamHandler()
     libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=steps))  # type: ignore[arg-type]
-    logging.basicConfig(handlers=[libraries], level=logging.WARNING, force=True)
+    logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING), force=True)
 
 
 def _without_exception_text(_logger: WrappedLogger, _method: str, entry: EventDict) -> EventDict:

@@ -15,6 +15,10 @@ class PersonSettings(Settings):
     addresses: list[str] = Field(min_length=1, description="<channel name>:<user id>. The first is tried first.")
 
 
+class TeamSettings(Settings):
+    chat: str = Field("", description='Its group: "<channel name>:<group id>", or "<channel name>:" for a webhook.')
+
+
 class Person(NamedTuple):
     key: str
     name: str

@@ -49,16 +49,7 @@ async def running(
 ) -> AsyncIterator[Gateway]:
     """Serve until the block ends. `extend` may add routes."""
     settings = config.settings
-    async with AsyncExitStack() as stack:
-        store = await open_store(settings.store, config.folder)
-        stack.push_async_callback(store.close)
-        people = People(settings.people, config.locate)
-        services = Services(
-            config, store, clock or Clock(), Phrases(settings.locale), people, ZoneInfo(settings.timezone)
-        )
-        scheduler = Scheduler(services)
-        _add_agents(services, stack)
-        _add_channels(services, scheduler, stack)
+    async with assembled(config, clock, serving=True) as (services, scheduler), AsyncExitStack() as stack:
         stack.push_async_callback(scheduler.drain, drain_seconds)
 
         app = server.application(services)
@@ -78,12 +69,30 @@ async def running(
         yield Gateway(services, scheduler, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
 
 
+@asynccontextmanager
+async def assembled(
+    config: Config, clock: Clock | None = None, *, serving: bool = False
+) -> AsyncIterator[tuple[Services, Scheduler]]:
+    """Every part, with nothing running. A command can use it beside a gateway that is serving."""
+    settings = config.settings
+    async with AsyncExitStack() as stack:
+        store = await open_store(settings.store, config.folder, serving=serving)
+        stack.push_async_callback(store.close)
+        people, timezone = People(settings.people, config.locate), ZoneInfo(settings.timezone)
+        services = Services(config, store, clock or Clock(), Phrases(settings.locale), people, timezone)
+        scheduler = Scheduler(services)
+        _add_agents(services, stack)
+        _add_channels(services, scheduler, stack)
+        yield services, scheduler
+
+
 def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     settings, clock = services.config.settings, services.clock
     sessions = HttpSessions()
     stack.push_async_callback(sessions.close)
     tools = {name: Tool(name, tool, services.config.folder, sessions, clock) for name, tool in settings.tools.items()}
     models = {name: Model(model, clock) for name, model in settings.models.items()}
+    services.models = models
     for model in models.values():
         stack.push_async_callback(model.close)
     for name, agent in settings.agents.items():

@@ -41,7 +41,9 @@ def application(services: Services) -> web.Application:
                 await services.store.put(Entry("ready", str(services.clock.now())))
         except (StoreUnavailable, TimeoutError):
             return web.Response(status=503, text="the store cannot commit")
-        return web.Response(text="ok")
+        # Still 200: one platform's trouble must not take the others out of a load balancer.
+        unhealthy = [f"\nunhealthy: {name}" for name in services.channels if services.health.faults(name)]
+        return web.Response(text="".join(["ok", *unhealthy]))
 
     app = web.Application()
     app.router.add_route("*", "/webhooks/{channel}{rest:(?:/.*)?}", webhook)

@@ -1,13 +1,16 @@
 """What every conversation of one process shares."""
 
+import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from agents.agent import Agent
+from agents.model import Model
 from channels import Channel
 from gateway.clock import Clock
 from gateway.config import Config
+from gateway.health import Health
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
 from gateway.phrases import Phrases
@@ -23,7 +26,11 @@ class Services:
     people: People
     timezone: ZoneInfo
     agents: dict[str, Agent] = field(default_factory=dict)
+    models: dict[str, Model] = field(default_factory=dict)
     channels: dict[str, Channel[Any]] = field(default_factory=dict)
     pacers: dict[str, Pacer] = field(default_factory=dict)
+    health: Health = field(default_factory=Health)
+    #: Each holds a whole file in memory.
+    downloads: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(8))
     #: The process is stopping.
     draining: bool = False

@@ -66,7 +66,7 @@ class Pipeline:
 
     async def _advance_write(self, journal: Journal, call: Call, tool: Tool) -> None:
         allowed = await journal.may_write(call)
-        if journal.silenced:
+        if journal.silenced or call.status != "ready":
             return
         gate = _next_gate(journal, call, tool)
         basis = call.basis if call.was_held else facts.basis_of(call, tool.contract, journal.state)
@@ -84,7 +84,7 @@ class Pipeline:
             journal.request(call, gate)
         elif problem := await self._reread(journal, call, tool):
             _finish(journal, call, "declined", problem)
-        elif not journal.silenced:
+        elif not journal.silenced and call.status == "ready":  # staff may have come and gone meanwhile
             journal.record(events.WriteStarted(call.task, call.id))
             await journal.commit()
             await self._write(journal, call, tool, uncertain=False)

@@ -1,1 +1,1 @@
-"""What the WeCom channels share: the AES envelope, the REST API and flattened quotes."""
+"""What the WeCom channels share: the AES envelope, the REST API, rendering and flattened quotes."""

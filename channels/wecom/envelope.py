@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import hmac
+import os
 from collections.abc import Mapping
 from typing import Annotated
 from xml.etree import ElementTree
@@ -31,7 +32,7 @@ AesKey = Annotated[SecretStr, AfterValidator(_aes_key)]
 
 class Envelope:
     def __init__(self, token: str, encoding_aes_key: str, receiver: str) -> None:
-        key = base64.b64decode(encoding_aes_key + "=")
+        key = base64.b64decode(encoding_aes_key.rstrip("=") + "=")
         self._cipher = Cipher(algorithms.AES(key), modes.CBC(key[:16]))
         self._token = token
         self._receiver = receiver.encode()
@@ -55,6 +56,17 @@ class Envelope:
         if frame[end:] != self._receiver:
             raise Forbidden("the message is for another company; check `corp_id`")
         return frame[20:end]
+
+    def open_xml(self, query: Mapping[str, str], body: bytes) -> dict[str, str]:
+        if not (encrypted := xml_fields(body).get("Encrypt")):
+            raise Malformed("the body has no <Encrypt>")
+        return xml_fields(self.open(query, encrypted))
+
+    def seal(self, message: bytes) -> str:
+        frame = os.urandom(16) + len(message).to_bytes(4) + message + self._receiver
+        padding = _PAD_TO - len(frame) % _PAD_TO
+        encryptor = self._cipher.encryptor()
+        return base64.b64encode(encryptor.update(frame + bytes([padding]) * padding) + encryptor.finalize()).decode()
 
     def decrypt(self, ciphertext: bytes) -> bytes:
         decryptor = self._cipher.decryptor()

@@ -1,10 +1,16 @@
+import hashlib
+
 from aiohttp import web
 
 from channels.base import Channel, Forbidden, Host, Malformed, Rate
-from channels.messages import Inbound, Outbound, Refused, SendResult, Sent
-from channels.wecom.api import Api, CorpSettings, failure
-from channels.wecom.envelope import xml_fields
+from channels.fields import after_second
+from channels.messages import Attachment, Inbound, Media, Outbound, Refused, SendResult, Sent
+from channels.wecom import rendering
+from channels.wecom.api import CorpSettings, failure
 from channels.wecom.quotes import split_quote
+
+_TASK_ID_TAKEN = 42014
+_DESCRIBED_BY = ("Title", "Description", "Url", "Label", "Location_X", "Location_Y")
 
 
 class WeComAppSettings(CorpSettings):
@@ -17,55 +23,75 @@ class WeComApp(Channel[WeComAppSettings]):
     # WeCom discards the excess without an error.
     rates = (Rate(30, 60, "chat"), Rate(1000, 3600, "chat"), Rate(10_000, 60, "channel"))
     ids_ignore_case = True
+    buttons = "card"
+    files = "apart"
 
     def __init__(self, settings: WeComAppSettings, host: Host) -> None:
         super().__init__(settings, host)
         self._envelope = settings.envelope()
-        self._api = Api(settings, host)
+        self._api = settings.api(host)
 
     async def webhook(self, request: web.Request, body: bytes) -> web.StreamResponse:
         if request.method == "GET":
             return web.Response(body=self._envelope.open(request.query, request.query.get("echostr", "")))
-        encrypted = xml_fields(body).get("Encrypt")
-        if not encrypted:
-            raise Malformed("the body has no <Encrypt>")
-        fields = xml_fields(self._envelope.open(request.query, encrypted))
-        if fields.get("MsgType", "event") != "event":
+        fields = self._envelope.open_xml(request.query, body)
+        if fields.get("MsgType", "event") != "event" or fields.get("Event") == "template_card_event":
             await self.host.accept(self._inbound(fields))
         return web.Response()
 
     def _inbound(self, fields: dict[str, str]) -> Inbound:
         if fields.get("AgentID", str(self.settings.agent_id)) != str(self.settings.agent_id):
             raise Forbidden("the message is for another app; check `agent_id`")
-        if not fields.get("MsgId") or not fields.get("FromUserName"):
+        clicked, sender = fields["MsgType"] == "event", fields.get("FromUserName")
+        if not sender or not (clicked or fields.get("MsgId")):
             raise Malformed("the message has no MsgId or no FromUserName")
-        text, quote = split_quote(fields.get("Content") or f"[{fields['MsgType']}]")
-        stamp = fields.get("CreateTime", "")
+        written_at = after_second(fields.get("CreateTime", ""))
+        if clicked:  # an event has no id of its own
+            digest, echoes = hashlib.sha256(repr(fields).encode()).hexdigest()[:32], (fields.get("TaskId", "-"),)
+            return Inbound(
+                id=digest, sender=sender, text=fields.get("EventKey", ""), echoes=echoes, written_at=written_at
+            )
+        files = (Attachment(source=fields["MediaId"]),) if fields.get("MediaId") else ()
+        text, quote = split_quote(fields.get("Content") or ("" if files else _described(fields)))
         return Inbound(
-            id=fields["MsgId"],
-            sender=fields["FromUserName"],
-            text=text,
-            quote=quote,
-            written_at=int(stamp) + 1 if stamp.isdecimal() else None,
+            id=fields["MsgId"], sender=sender, text=text, quote=quote, written_at=written_at, attachments=files
         )
+
+    def size(self, text: str, style: str) -> int:
+        return len(rendering.text_or_markdown(text, style)[1].encode())
 
     async def send(self, message: Outbound) -> SendResult:
         if "|" in message.user or message.user.lower() == "@all":
             return Refused("the user id would address several people")
+        if message.files:
+            if not isinstance(content := await self._api.upload(message.files[0]), dict):
+                return content
+        elif message.buttons:
+            content = rendering.card(message)
+        else:
+            kind, text = rendering.text_or_markdown(message.text, message.style)
+            content = {"msgtype": kind, kind: {"content": text}}
+        # The nearest thing to an idempotency key. It compares content, so it would swallow a true repeat.
+        once = {"enable_duplicate_check": int(not message.repeat), "duplicate_check_interval": 1800}
         result = await self._api.post(
-            "message/send",
-            {
-                "touser": message.user,
-                "agentid": self.settings.agent_id,
-                "msgtype": "text",
-                "text": {"content": message.text},
-                # The nearest thing to an idempotency key. It compares content, so it would swallow a true repeat.
-                "enable_duplicate_check": int(not message.repeat),
-                "duplicate_check_interval": 1800,
-            },
+            "message/send", {"touser": message.user, "agentid": self.settings.agent_id, **content, **once}
         )
-        if result.get("errcode"):
-            return failure(result["errcode"])
+        if code := result.get("errcode"):
+            return Sent() if code == _TASK_ID_TAKEN else failure(code)
         if result.get("invaliduser") or result.get("unlicenseduser"):
             return Refused("WeCom does not know this user, or the app is not visible to them")
-        return Sent((str(result["msgid"]),) if result.get("msgid") else ())
+        return Sent((str(result["msgid"]),) if result.get("msgid") else (), result.get("response_code", ""))
+
+    async def close_buttons(self, card: str, message: Outbound) -> None:
+        update = {"agentid": self.settings.agent_id, "userids": [message.user], "response_code": card}
+        await self._api.post("message/update_template_card", {**update, "button": {"replace_name": message.text}})
+
+    async def fetch(self, source: str) -> Media:
+        return await self._api.download(source)
+
+    async def check(self) -> None:
+        await self._api.check("agent/get", agentid=str(self.settings.agent_id))
+
+
+def _described(fields: dict[str, str]) -> str:
+    return " ".join([f"[{fields['MsgType']}]", *filter(None, map(fields.get, _DESCRIBED_BY))])

@@ -1,6 +1,6 @@
 """Asks for a yes, and acts on the answer. It all happens in the requester's conversation, where the first wins."""
 
-from agents.events import CallCleared, CallFinished, Gate, Problem
+from agents.events import CallCleared, CallFinished, CallHeld, Gate, Problem
 from agents.state import Call
 from agents.tools.contract import ApprovalSettings
 from gateway import ids
@@ -31,6 +31,7 @@ def request(conversation: Conversation, call: Call, gate: Gate, *, again: bool =
     if not approval.holders.desks:
         _reached_nobody(conversation, approval)
     elif not again:
+        offers.announce(conversation, post, by)
         conversation.tell("approval_asked", call.task, action=post.summary)
 
 
@@ -95,9 +96,13 @@ def unreachable(conversation: Conversation, post: Unreachable) -> None:
 
 
 def pause(conversation: Conversation) -> None:
+    """A yes that has not been used yet lapses too: staff may do the thing by hand."""
     for approval in conversation.state.approvals.values():
-        if approval.status == "pending":
-            action = summary(conversation, conversation.state.agent.call(approval.call))
+        call = conversation.state.agent.call(approval.call)
+        if unused := approval.status == "decided" and call.status == "ready":
+            conversation.record(CallHeld(call.task, call.id, approval.gate, call.basis))
+        if approval.status == "pending" or unused:
+            action = summary(conversation, call)
             text = conversation.phrases("approval_paused", action=action) if approval.gate == "approval" else ""
             offers.recall(conversation, approval.item, text)
             conversation.record(events.ApprovalPaused(approval.call))
@@ -105,7 +110,7 @@ def pause(conversation: Conversation) -> None:
 
 def resume(conversation: Conversation) -> None:
     for approval in list(conversation.state.approvals.values()):
-        if approval.status == "paused":
+        if approval.status == "paused" and not conversation.state.silenced:
             request(conversation, conversation.state.agent.call(approval.call), approval.gate, again=True)
 
 

@@ -48,7 +48,10 @@ def offer_for(conversation: Conversation, approval: Approval) -> Offer:
         str(value) for _, value in arguments if isinstance(value, str | int | float) and len(str(value)) < 65
     )
     text = "\n".join(lines)
-    return Offer(conversation.key, approval.item, approval.gate, text, summary(conversation, call), patience, mentions)
+    files = tuple(file for _, file in conversation.state.agent.files if approval.gate == "approval")
+    return Offer(
+        conversation.key, approval.item, approval.gate, text, summary(conversation, call), patience, mentions, files
+    )
 
 
 def _arguments(conversation: Conversation, call: Call, *, bound: bool) -> list[tuple[str, Any]]:

@@ -58,15 +58,31 @@ def serve(config: ConfigFile = DEFAULT_FILE) -> None:
 
 
 @app.command()
-def check(config: ConfigFile = DEFAULT_FILE) -> None:
+def check(
+    config: ConfigFile = DEFAULT_FILE,
+    live: Annotated[bool, typer.Option("--live", help="Also try every credential. No message is sent.")] = False,
+) -> None:
     """Validate the configuration, its tool contracts and its workflows."""
     from gateway.cli import serving
 
-    settings = serving.configuration(config).settings
+    loaded = serving.configuration(config)
+    settings = loaded.settings
     counts = [
         f"{name}: {len(getattr(settings, name))}" for name in ("channels", "agents", "tools", "workflows", "people")
     ]
     typer.echo(f"{config} is valid ({', '.join(counts)})")
+    if live:
+        from gateway.cli.live import check as check_live
+
+        raise typer.Exit(0 if serving.run(check_live(loaded)) else 1)
+
+
+@app.command()
+def inspect(files: Annotated[list[Path], typer.Argument(metavar="FILE.eml...")]) -> None:
+    """Show how input is understood, one JSON line each. It needs no configuration."""
+    from gateway.cli import inspecting
+
+    raise typer.Exit(0 if inspecting.mails(files) else 1)
 
 
 @app.command()

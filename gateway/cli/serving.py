@@ -2,11 +2,12 @@
 
 import asyncio
 import gc
+import logging
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import structlog
 import typer
@@ -15,8 +16,9 @@ from aiohttp import web
 from gateway import logs
 from gateway.config import Config, ConfigError, load
 from gateway.services import Services
-from gateway.store import StoreRefused
+from gateway.store import StoreRefused, StoreUnavailable
 
+T = TypeVar("T")
 log = structlog.get_logger()
 
 
@@ -61,6 +63,15 @@ def serve(
     except OSError as error:
         server = config.settings.server
         fail(f"cannot serve on {server.host}:{server.port}: {error.strerror or error}", 1)
+
+
+def run(job: Coroutine[Any, Any, T]) -> T:
+    """For a command that ends by itself, and whose own output says all there is to say."""
+    logs.configure(logging.CRITICAL)
+    try:
+        return asyncio.run(job)
+    except (StoreRefused, StoreUnavailable) as error:
+        fail(str(error), 1)
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

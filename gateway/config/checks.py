@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from agents.tools.python import load_function
 from agents.workflows import checks as workflow_checks
+from channels.registry import channel_class
 from gateway.config.document import KeyPath
 from gateway.config.settings import Config
 
@@ -13,9 +14,13 @@ Finding = tuple[KeyPath, str]
 def faults(config: Config) -> Iterator[Finding]:
     settings = config.settings
     for name, channel in config.channels.items():
-        if channel.agent or len(settings.agents) > 1:
+        if channel.agent or (len(settings.agents) > 1 and channel_class(channel.type).receives):
             yield from _exists(("channels", name, "agent"), channel.agent, settings.agents, "agent")
     yield from _people(config)
+    for name, team in settings.teams.items():
+        yield from _exists(("teams", name), name, _recipients(config), "team")
+        if team.chat:
+            yield from _exists(("teams", name, "chat"), team.chat.partition(":")[0], config.channels, "channel")
     yield from _tools(config)
     for name, workflow in settings.workflows.items():
         for path, message in workflow_checks.faults(workflow, settings.tools):
@@ -64,6 +69,8 @@ def _people(config: Config) -> Iterator[Finding]:
                 yield path, 'write it as "<channel name>:<user id>"'
             elif channel not in config.channels:
                 yield from _exists(path, channel, config.channels, "channel")
+            elif not channel_class(config.channels[channel].type).receives:
+                yield path, f"nobody can answer on {channel}; name it as a team's `chat` instead"
             elif (owner := owners.setdefault(config.locate(address).address, key)) != key:
                 yield path, f"{owner} has this address too; an address belongs to one person"
 

@@ -13,7 +13,7 @@ from agents.tools.contract import ToolSettings
 from agents.workflows.definition import Workflow
 from channels import ChannelSettings, Settings
 from channels.registry import channel_class
-from gateway.people import PersonSettings
+from gateway.people import PersonSettings, TeamSettings
 from gateway.phrases import Locale
 from gateway.places import Place
 from gateway.store import checked_url
@@ -44,6 +44,7 @@ class GatewaySettings(Settings):
     models: dict[str, ModelSettings] = {}
     channels: dict[Name, dict[str, Any]] = Field({}, description="The keys of each depend on its `type`.")
     people: dict[str, PersonSettings] = {}
+    teams: dict[str, TeamSettings] = {}
     tools: dict[Name, ToolSettings] = {}
     workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")
     agents: dict[str, AgentSettings] = Field(min_length=1)
@@ -63,6 +64,10 @@ class Config:
         channel, _, user = address.partition(":")
         ignore_case = channel_class(self.channels[channel].type).ids_ignore_case
         return Place(channel, user.strip().lower() if ignore_case else user.strip())
+
+    def locate_group(self, address: str) -> Place:
+        channel, _, group = address.partition(":")
+        return Place(channel, "", group.strip())
 
     def agent_name(self, channel: str) -> str:
         return self.channels[channel].agent or next(iter(self.settings.agents))

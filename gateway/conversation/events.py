@@ -8,12 +8,13 @@ import msgspec
 from msgspec import Struct
 
 from agents import events as agent_events
-from agents.events import AgentEvent, Gate
+from agents.events import AgentEvent, File, Gate
 from gateway.conversation.inputs import ItemKind, Post
 
 #: "agent" and "staff" speak to the user; a "notice" is the gateway's own sentence about the user's request.
 #: The rest is desk work: "item" is about a request or ticket, and a "question" asks what a reply meant.
-Voice = Literal["agent", "staff", "notice", "item", "question"]
+#: An "aside" is no part of the conversation: a bulletin, a card of buttons, or "working on it".
+Voice = Literal["agent", "staff", "notice", "item", "question", "aside"]
 
 
 class GatewayEvent(Struct, tag=True, tag_field="t", omit_defaults=True):
@@ -31,6 +32,25 @@ class Introduced(GatewayEvent):
 class Ignored(GatewayEvent):
     key: str
     why: str
+    text: str = ""
+
+
+class TakenOver(GatewayEvent):
+    """Staff hold the chat in the platform's own desk, or have let go of it."""
+
+    active: bool
+    text: str = ""
+
+
+class WindowOpened(GatewayEvent):
+    """The person has written, so the platform takes messages again: this many, until then."""
+
+    sends: int | None = None
+    until: float | None = None
+
+
+class WindowShut(GatewayEvent):
+    reason: str
 
 
 class Retrying(GatewayEvent):
@@ -60,6 +80,12 @@ class Queued(OutboxEvent):
     context: dict[str, str] | None = None
     #: Seconds of failed sends after which it is given up.
     patience: float = 86_400.0
+    files: tuple[File, ...] = ()
+    buttons: bool = False
+    #: It is no message, and puts its text in place of this card's buttons.
+    closes: str = ""
+    #: If it cannot be sent, it is dropped and nobody is troubled.
+    optional: bool = False
 
 
 class Delivered(OutboxEvent):
@@ -72,6 +98,7 @@ class Delivered(OutboxEvent):
     #: The earliest moment at which the person can have read it.
     readable_at: float
     platform_ids: tuple[str, ...] = ()
+    card: str = ""
 
 
 class Undelivered(OutboxEvent):
@@ -80,6 +107,13 @@ class Undelivered(OutboxEvent):
 
 class Dropped(OutboxEvent):
     """It no longer needs saying."""
+
+
+class Bounced(GatewayEvent):
+    """It had counted as delivered."""
+
+    id: str
+    reason: str
 
 
 class Posted(GatewayEvent):
@@ -102,6 +136,8 @@ class Wrote(DeskEvent):
     #: The item that the message answers, and its text, if it was not ordinary chat.
     item: str = ""
     text: str = ""
+    #: Sent by staff with no word on whom they are for.
+    files: tuple[File, ...] = ()
 
 
 class ItemOpened(DeskEvent):
@@ -186,6 +222,12 @@ class TicketClaimed(TicketEvent):
 class TicketTransferred(TicketEvent):
     person: str
     team: str
+
+
+class TicketWarned(TicketEvent):
+    """Someone who tried to close it was shown these writes of unknown outcome."""
+
+    calls: list[str]
 
 
 class TicketClosed(TicketEvent):

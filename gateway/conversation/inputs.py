@@ -5,10 +5,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from channels import Inbound
+from agents.events import File
+from channels import Bounce, Inbound, Takeover
 
 ItemKind = Literal["approval", "confirm", "ticket"]
-Action = Literal["reply", "claim", "note", "transfer", "close"]
+Action = Literal["reply", "claim", "note", "transfer", "close", "send"]
 
 
 class _Input(Struct, tag=True, tag_field="t", omit_defaults=True):
@@ -22,6 +23,13 @@ class Message(_Input):
     @property
     def written_at(self) -> float:
         return min(self.received_at, self.inbound.written_at or self.received_at)
+
+
+class Report(_Input):
+    """The platform's own news about this conversation."""
+
+    bounce: Bounce | None = None
+    takeover: Takeover | None = None
 
 
 class _Post(_Input):
@@ -42,6 +50,7 @@ class Offer(_Post):
     patience: float
     #: The values that a plain yes may repeat, as in "同意退款 300 元".
     mentions: tuple[str, ...] = ()
+    files: tuple[File, ...] = ()
 
 
 class Update(_Post):
@@ -49,6 +58,13 @@ class Update(_Post):
 
     text: str
     closes: bool = False
+    files: tuple[File, ...] = ()
+
+
+class Bulletin(_Post):
+    """A text that needs no answer."""
+
+    text: str
 
 
 class Decision(_Post):
@@ -61,11 +77,13 @@ class Decision(_Post):
 class StaffAction(_Post):
     action: Action
     text: str
+    files: tuple[File, ...] = ()
 
 
 class Unreachable(_Post):
     reason: str
 
 
-Post = Offer | Update | Decision | StaffAction | Unreachable
-decode = msgspec.json.Decoder(Message | Post).decode
+Post = Offer | Update | Bulletin | Decision | StaffAction | Unreachable
+Body = Message | Report | Post
+decode = msgspec.json.Decoder(Body).decode

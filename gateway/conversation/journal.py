@@ -10,6 +10,7 @@ from gateway.approvals import flow as approvals
 from gateway.approvals.rendering import summary
 from gateway.conversation import events, recovery, results
 from gateway.conversation.log import Conversation
+from gateway.outbox.progress import Progress
 from gateway.tickets import opening, unsettled
 
 _LOOKS_LIKE_A_REQUEST = re.compile(r"^(\W*?)([#＃][0-9A-Za-z]{4})(?![0-9A-Za-z])", re.MULTILINE)
@@ -20,9 +21,10 @@ class Draining(Exception):
 
 
 class ConversationJournal:
-    def __init__(self, conversation: Conversation, *, after_crash: bool) -> None:
+    def __init__(self, conversation: Conversation, progress: Progress, *, after_crash: bool) -> None:
         self._conversation = conversation
         self._after_crash = after_crash
+        self.draft = progress.draft if conversation.channel.streams else None
 
     @property
     def state(self) -> AgentState:
@@ -36,6 +38,9 @@ class ConversationJournal:
     @property
     def silenced(self) -> bool:
         return self._conversation.state.silenced
+
+    async def read_file(self, file: agent_events.File) -> bytes | None:
+        return await self._conversation.services.store.get_file(file.id)
 
     def new_id(self) -> str:
         return ids.new_id()
@@ -59,9 +64,11 @@ class ConversationJournal:
         return True
 
     def say(self, task: Task, text: str) -> None:
-        if self._conversation.person:  # quoting such a line would answer the real request
+        conversation = self._conversation
+        if conversation.person or conversation.place.chat or conversation.state.desk.references:
+            # Quoting such a line would answer the real request.
             text = _LOOKS_LIKE_A_REQUEST.sub(r"\1(\2)", text)
-        self._conversation.send(text, "agent", task=task.id)
+        conversation.send(text, "agent", task=task.id)
 
     def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None:
         conversation = self._conversation

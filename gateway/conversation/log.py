@@ -2,14 +2,14 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
 import msgspec
 import structlog
 
-from agents.events import Heard, TaskEvent, TaskStarted
+from agents.events import File, Heard, TaskEvent, TaskStarted
 from gateway import ids
 from gateway.backoff import backoff
 from gateway.conversation import events, links
@@ -32,6 +32,7 @@ class Conversation:
         self.key = key
         self.place = Place.of(key)
         self.services = services
+        self.channel = services.channels[self.place.channel]
         self.phrases = services.phrases
         self.state = State()
         #: How many events there are, and how many of them are on disk.
@@ -42,6 +43,8 @@ class Conversation:
         self.broken = False
         #: Called when there may be new work.
         self.on_change: Callable[[], None] = lambda: None
+        #: When the sender's latest messages were written, for the flood limit.
+        self.arrivals: list[float] = []
         self._cause = 0
         self._events: list[str] = []
         self._consumed: list[int] = []
@@ -64,6 +67,11 @@ class Conversation:
         self.version = self.committed = loaded.version
         return self, loaded.inputs
 
+    async def history(self) -> list[events.Record]:
+        """Every committed event."""
+        loaded = await self.services.store.load(self.key, use_snapshot=False)
+        return [events.decode(body) for body in loaded.events]
+
     @property
     def person(self) -> Person | None:
         """The listed person whose address this is."""
@@ -75,7 +83,7 @@ class Conversation:
 
     @property
     def verified(self) -> bool:
-        return self.services.channels[self.place.channel].verifies_senders
+        return self.channel.verifies_senders
 
     @property
     def agent_name(self) -> str:
@@ -99,7 +107,21 @@ class Conversation:
     def put(self, entry: Entry) -> None:
         self._entries.append(entry)
 
-    def send(self, text: str, voice: events.Voice, **details: Any) -> None:
+    def send(self, text: str, voice: events.Voice, files: Sequence[File] = (), **details: Any) -> None:
+        if not files:
+            self._queue(text, voice, **details)
+        elif self.channel.files == "attached":
+            self._queue(text or files[0].name, voice, files=tuple(files), **details)
+        elif self.channel.files == "none":
+            named = (self.phrases("file_missing", name=file.name) for file in files)
+            self._queue("\n".join([text, *named]).strip(), voice, **details)
+        else:
+            if text:
+                self._queue(text, voice, **details)
+            for file in files:
+                self._queue("", voice, files=(file,), **details | {"optional": voice != "staff"})
+
+    def _queue(self, text: str, voice: events.Voice, **details: Any) -> None:
         message = events.Queued(ids.new_id(), text, voice, **details)
         self.record(message)
         self.put(links.entry(self.key, message, self.services.clock.now()))

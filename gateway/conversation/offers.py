@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from agents.events import File
 from gateway.conversation import events
-from gateway.conversation.inputs import Offer, Update
+from gateway.conversation.inputs import Bulletin, Offer, Update
 from gateway.conversation.log import Conversation
 from gateway.people import Person
 
@@ -21,6 +22,14 @@ def offer(conversation: Conversation, post: Offer, person: Person, *, afresh: bo
         conversation.post(desks[0], replace(post, patience=NEXT_ADDRESS_AFTER) if desks[1:] else post)
 
 
+def announce(conversation: Conversation, post: Offer, team: str) -> None:
+    """Let the team's group know."""
+    config = conversation.services.config
+    if (settings := config.settings.teams.get(team)) and settings.chat:
+        text = conversation.phrases(f"{post.kind}_bulletin", summary=post.summary)
+        conversation.post(config.locate_group(settings.chat).key, Bulletin(conversation.key, post.item, text))
+
+
 def offer_elsewhere(conversation: Conversation, post: Offer, desk: str) -> None:
     """`desk` cannot be reached, so go on to its person's next address."""
     holders = conversation.state.holders(post.item)
@@ -31,9 +40,9 @@ def offer_elsewhere(conversation: Conversation, post: Offer, desk: str) -> None:
             offer(conversation, post, person, afresh=False)
 
 
-def update(conversation: Conversation, item: str, text: str, *, but: str = "") -> None:
+def update(conversation: Conversation, item: str, text: str, *, but: str = "", files: tuple[File, ...] = ()) -> None:
     for desk in _desks(conversation, item, but):
-        conversation.post(desk, Update(conversation.key, item, text))
+        conversation.post(desk, Update(conversation.key, item, text, files=files))
 
 
 def recall(conversation: Conversation, item: str, text: str, *, but: str = "") -> None:

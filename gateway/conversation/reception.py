@@ -1,35 +1,43 @@
 """Takes one input, and gives it to whatever it is for: a request, a ticket or the agent."""
 
-from agents.events import Heard
-from channels import Inbound
+from msgspec.structs import replace
+
+from channels import Bounce, Takeover
+from gateway import files
 from gateway.approvals import flow as approvals
-from gateway.conversation import events, inputs, links
+from gateway.conversation import events, hearing, inputs, links
 from gateway.conversation.log import Conversation
+from gateway.outbox.giving_up import bounced
 from gateway.replies import desk
-from gateway.replies.wants_human import wants_human
 from gateway.store import Input
 from gateway.tickets import opening, staff
 
 
-async def links_of(conversation: Conversation, body: inputs.Message | inputs.Post) -> list[links.Link]:
-    """This conversation's own messages that the input answers."""
-    echoes = body.inbound.echoes[: links.MOST_FOLLOWED] if isinstance(body, inputs.Message) else ()
-    found = [await links.follow(conversation.services.store, conversation.place.channel, echo) for echo in echoes]
-    return [link for link in found if link and link.conversation == conversation.key]
-
-
-def take(
-    conversation: Conversation, pending: Input, body: inputs.Message | inputs.Post, answered: list[links.Link]
-) -> None:
+async def take(conversation: Conversation, pending: Input, body: inputs.Body) -> None:
+    """All that has to be awaited comes first, since others may commit whatever is staged."""
+    answered: list[links.Link] = []
+    failed = None
+    if isinstance(body, inputs.Message):
+        answered, body = await _links_of(conversation, body), await _with_files(conversation, body)
+    elif isinstance(body, inputs.Report) and body.bounce:
+        failed = await _message_named(conversation, body.bounce)
     conversation.taking(pending)
     before, ticket = conversation.version, conversation.state.ticket
+    if ticket:
+        opening.recall_from_leavers(conversation, ticket)
     match body:
         case inputs.Message():
-            _take_message(conversation, body, answered)
+            hearing.hear(conversation, body, answered)
+        case inputs.Report(bounce=Bounce() as bounce) if failed:
+            bounced(conversation, bounce, failed)
+        case inputs.Report(takeover=Takeover() as takeover):
+            staff.take_over(conversation, takeover)
         case inputs.Offer():
             desk.open_item(conversation, body)
         case inputs.Update():
             desk.update_item(conversation, body)
+        case inputs.Bulletin():
+            conversation.send(body.text, "aside", context={})
         case inputs.Decision():
             approvals.decide(conversation, body)
         case inputs.StaffAction():
@@ -42,26 +50,23 @@ def take(
         conversation.record(events.Ignored(pending.key, "nothing left to do"))
 
 
-def _take_message(conversation: Conversation, message: inputs.Message, answered: list[links.Link]) -> None:
-    inbound = message.inbound
-    if inbound.machine:
-        conversation.record(events.Ignored(inbound.id, "machine"))
-        return
-    _introduce(conversation, inbound)
-    if desk.take_reply(conversation, message, answered):
-        return
-    text = inbound.text.strip() or (inbound.quote or "").strip() or conversation.phrases("empty_message")
-    state = conversation.state
-    asks_for_person = not state.silenced and wants_human(text)
-    conversation.record(Heard(text, inbound.id, for_staff=state.silenced or asks_for_person))
-    if state.ticket:
-        opening.forward(conversation, state.ticket, text)
-    if asks_for_person:
-        opening.escalate(conversation, "asked_for_person")
-        opening.tell_user(conversation)
+async def _links_of(conversation: Conversation, message: inputs.Message) -> list[links.Link]:
+    """This conversation's own messages that it answers."""
+    store, channel = conversation.services.store, conversation.place.channel
+    found = [await links.follow(store, channel, echo) for echo in message.inbound.echoes[: links.MOST_FOLLOWED]]
+    return [link for link in found if link and link.conversation == conversation.key]
 
 
-def _introduce(conversation: Conversation, inbound: Inbound) -> None:
-    introduced = events.Introduced(inbound.sender, inbound.sender_name, inbound.context)
-    if introduced != (conversation.state.sender or events.Introduced(conversation.place.user)):
-        conversation.record(introduced)
+async def _with_files(conversation: Conversation, message: inputs.Message) -> inputs.Message:
+    if not message.inbound.attachments or message.inbound.machine:
+        return message
+    fetched = await files.fetch_all(conversation.services, conversation.channel, message.inbound.attachments)
+    return replace(message, inbound=replace(message.inbound, attachments=fetched))
+
+
+async def _message_named(conversation: Conversation, bounce: Bounce) -> events.Queued | None:
+    """None if it has bounced before, as each part of a split message can."""
+    for _, _, event in reversed(await conversation.history()):
+        if isinstance(event, events.Queued | events.Bounced) and event.id == bounce.echo:
+            return event if isinstance(event, events.Queued) else None
+    return None

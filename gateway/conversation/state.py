@@ -27,21 +27,28 @@ class State(Struct, omit_defaults=True):
     approvals: dict[str, Approval] = {}
     ticket: Ticket | None = None
     retries: dict[str, int] = {}
+    taken_over: bool = False
 
     @property
     def silenced(self) -> bool:
-        return self.ticket is not None and self.ticket.with_staff
+        return self.taken_over or (self.ticket is not None and self.ticket.with_staff)
 
     def agent_has_work(self) -> bool:
         return self.agent.has_work(silenced=self.silenced)
+
+    def may_send(self) -> bool:
+        if not self.outbox.queue or self.outbox.is_held():
+            return False
+        # The last send that a platform allows is kept for the outcome.
+        return self.outbox.left != 1 or self.silenced or not (self.approvals or self.agent_has_work())
 
     def deadline(self) -> float:
         return min((a.expires_at for a in self.approvals.values() if a.status == "pending"), default=NEVER)
 
     def wake_at(self) -> float | None:
-        if self.outbox.queue or self.posts or self.agent_has_work():
+        if self.may_send() or self.posts or self.agent_has_work():
             return 0.0
-        return self.deadline() if self.approvals or self.ticket or self.desk.open else None
+        return self.deadline() if self.approvals or self.ticket or self.desk.open or self.outbox.queue else None
 
     def holders(self, item: str) -> Holders | None:
         """Who was given this conversation's request or ticket, while it is open."""
@@ -59,6 +66,14 @@ class State(Struct, omit_defaults=True):
                 self._apply_to_outbox(event, seq, at)
             case events.Introduced():
                 self.sender = event
+            case events.WindowOpened():
+                self.outbox.left, self.outbox.until, self.outbox.shut_at = event.sends, event.until, 0
+            case events.WindowShut():
+                self.outbox.shut_at, self.outbox.why_shut = seq, event.reason
+            case events.TakenOver():
+                self.taken_over = event.active
+                if event.text:
+                    self.agent.note("staff", event.text)
             case events.Posted():
                 self.posts[event.id] = (seq, event)
             case events.PostsDelivered():
@@ -81,7 +96,7 @@ class State(Struct, omit_defaults=True):
 
     def _apply_to_outbox(self, event: events.OutboxEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Queued):
-            if event.voice in ("agent", "staff", "notice"):
+            if event.voice in ("agent", "staff", "notice") and event.text:
                 self.agent.note("staff" if event.voice == "staff" else "agent", event.text, event.task)
             self.desk.note_queued(event, at)
         elif not isinstance(event, events.Delivered) or event.upto is None:

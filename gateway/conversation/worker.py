@@ -14,6 +14,7 @@ from gateway.approvals import flow as approvals
 from gateway.conversation import events, inputs, reception, recovery
 from gateway.conversation.journal import ConversationJournal, Draining
 from gateway.conversation.log import Conversation
+from gateway.outbox.progress import Progress
 from gateway.outbox.sender import Sender
 from gateway.services import Services
 from gateway.store import Conflict, Input, StoreUnavailable
@@ -139,16 +140,17 @@ class Worker:
         body = inputs.decode(pending.body)
         if isinstance(body, inputs.Message) and (state.desk.open or body.inbound.echoes):
             await self._sender.settled()  # a reply can overtake the platform's answer to our send
-        reception.take(conversation, pending, body, await reception.links_of(conversation, body))
+        await reception.take(conversation, pending, body)
         task = self._thinking.task
         if task and (state.silenced or (state.agent.unread and restartable(state.agent, task))):
             self._thinking.interrupt()
 
     async def _turn(self) -> None:
-        journal = ConversationJournal(self._conversation, after_crash=self._after_crash)
-        self._after_crash = False
+        after_crash, self._after_crash = self._after_crash, False
         try:
-            await self._services.agents[self._conversation.agent_name].run(journal, self._thinking)
+            with Progress(self._conversation) as progress:
+                journal = ConversationJournal(self._conversation, progress, after_crash=after_crash)
+                await self._services.agents[self._conversation.agent_name].run(journal, self._thinking)
         except Draining:
             self._halted = True
 

@@ -8,15 +8,16 @@ from typing import Literal
 import aiohttp
 import msgspec
 import structlog
+from msgspec.structs import replace
 
-from channels import Outbound, Refused, RetryLater, SendResult, Sent, Unknown
+from channels import Button, Held, Outbound, Refused, RetryLater, SendResult, Sent, Unavailable, Unknown
 from channels.splitting import first_part
 from channels.tokens import TokenUnavailable
-from gateway import ids
+from gateway import files, ids
 from gateway.backoff import backoff
 from gateway.conversation import events, links
 from gateway.conversation.log import Conversation
-from gateway.outbox.giving_up import give_up
+from gateway.outbox.giving_up import give_up, hold
 from gateway.outbox.state import Pending
 
 #: Seconds between attempts at most. After an unknown outcome, each attempt may be a duplicate.
@@ -25,6 +26,8 @@ _LONGEST_WAIT, _LONGEST_WAIT_IF_UNKNOWN = 60.0, 600.0
 _ANSWER_LAG = 0.5
 _SEND_TIMEOUT = 90.0
 _MAX_CRASHES = 3
+#: After so many in a row the channel shows as unhealthy, and what is optional no longer holds up the rest.
+_SOME_FAILURES = 4
 log = structlog.get_logger()
 
 
@@ -35,15 +38,14 @@ class Sender:
         self._conversation = conversation
         self._outbox = conversation.state.outbox
         self._clock = conversation.services.clock
-        self._channel = conversation.services.channels[conversation.place.channel]
+        self._channel = conversation.channel
         self._pacer = conversation.services.pacers[conversation.place.channel]
         self._in_flight: asyncio.Event | None = None
         self._failures = self._crashes = 0
 
     def has_work(self) -> bool:
         """Only what is on disk is sent."""
-        queue = self._outbox.queue
-        return bool(queue) and next(iter(queue.values())).seq <= self._conversation.committed
+        return self._conversation.state.may_send() and self._next().seq <= self._conversation.committed
 
     async def settled(self) -> None:
         """Wait a little for the send in flight, and until its links are stored."""
@@ -62,7 +64,7 @@ class Sender:
                 return
             self._in_flight = done = asyncio.Event()
             try:
-                pause = await self._send_part(next(iter(self._outbox.queue.values())))
+                pause = await self._send_part(self._next())
                 await self._conversation.commit()
             finally:
                 self._in_flight = None
@@ -71,26 +73,56 @@ class Sender:
                 self.resting = True
                 await self._clock.sleep(pause)
 
+    def _next(self) -> Pending:
+        """The oldest. Only the last send that a platform allows goes to the newest, which holds the outcome."""
+        queue = self._outbox.queue.values()
+        if self._outbox.left == 1:
+            return next((p for p in reversed(queue) if not p.message.optional), next(iter(queue)))
+        return next(iter(queue))
+
+    def _why_shut(self) -> str:
+        outbox = self._outbox
+        if outbox.shut_at:
+            return outbox.why_shut
+        if outbox.until and self._clock.now() >= outbox.until:
+            return "the platform's time for answering is over"
+        return "the platform's allowance of messages is used up" if outbox.left == 0 else ""
+
     async def _send_part(self, pending: Pending) -> float:
         """Returns how long to wait before the next attempt."""
         conversation, message = self._conversation, pending.message
+        if why := self._why_shut():
+            hold(conversation, why)
+            return 0.0
         part, upto, digest = self._next_part(pending)
+        if message.files and upto is None:
+            part = replace(part, files=await files.load(conversation.services, message.files))
         started = self._clock.now()
-        result = await self._attempt(part) if part.text.strip() else Sent()
+        result = (
+            await self._attempt(part, message.closes) if part.files or (message.text and part.text.strip()) else Sent()
+        )
         now = self._clock.now()
         if isinstance(result, Sent):
             self._failures = self._crashes = 0
+            conversation.services.health.report(conversation.place.channel, "sending", "")
             for platform_id in result.platform_ids:
                 conversation.put(links.entry(conversation.key, message, now, platform_id))
             if message.id in self._outbox.queue:  # else it was dropped on its way
                 readable_at = round(max(started, now - _ANSWER_LAG), 3)
-                conversation.record(events.Delivered(message.id, upto, digest, readable_at, result.platform_ids))
+                conversation.record(
+                    events.Delivered(message.id, upto, digest, readable_at, result.platform_ids, result.card)
+                )
             return 0.0
         how, channel = type(result).__name__, conversation.place.channel
         log.warning("send.failed", how=how, channel=channel, message=ids.shown(message.id), reason=result.reason)
-        if isinstance(result, Refused):
+        if isinstance(result, Held):
+            hold(conversation, result.reason)
+            return 0.0
+        if isinstance(result, Refused) or message.closes or (message.optional and self._failures >= _SOME_FAILURES):
             give_up(conversation, message, result.reason)
             return 0.0
+        if self._failures >= _SOME_FAILURES:
+            conversation.services.health.report(channel, "sending", result.reason)
         for waiting in list(self._outbox.queue.values()):
             if now >= waiting.at + waiting.message.patience:
                 give_up(conversation, waiting.message, result.reason)
@@ -105,12 +137,12 @@ class Sender:
     def _next_part(self, pending: Pending) -> tuple[Outbound, int | None, int]:
         message, conversation = pending.message, self._conversation
         style: Literal["plain", "markdown"] = "markdown" if message.voice == "agent" else "plain"
-        heading = f"#{message.reference} " if message.reference else ""
+        heading = f"#{message.reference} " if message.reference and not message.closes else ""
         end = first_part(
             message.text, pending.offset, self._channel.max_size, lambda text: self._channel.size(heading + text, style)
         )
         text, last = heading + message.text[pending.offset : end], end >= len(message.text)
-        digest = zlib.crc32(text.encode())
+        digest = zlib.crc32((message.files[0].id if message.files else text).encode())
         latest = conversation.state.sender.context if conversation.state.sender else {}
         part = Outbound(
             id=message.id if last and not pending.parts else f"{message.id}_{pending.parts + 1}",
@@ -122,14 +154,24 @@ class Sender:
             reference=message.reference,
             context=latest if message.context is None else message.context,
             repeat=digest in self._outbox.recent,
+            buttons=self._buttons(message) if message.buttons and last else (),
         )
         return part, None if last else end, digest
 
-    async def _attempt(self, part: Outbound) -> SendResult:
+    def _buttons(self, message: events.Queued) -> tuple[Button, ...]:
+        item, phrases = self._conversation.state.desk.item(message.item), self._conversation.phrases
+        kind = item.kind if item else "approval"
+        return Button(phrases(f"{kind}_button_yes"), "ok"), Button(phrases(f"{kind}_button_no"), "no")
+
+    async def _attempt(self, part: Outbound, closes: str) -> SendResult:
         # An error's own text is never the reason: it can hold a URL, and so a token.
         try:
             async with asyncio.timeout(_SEND_TIMEOUT):
-                return await self._channel.send(part)
+                if closes:
+                    await self._channel.close_buttons(closes, part)
+                return Sent() if closes else await self._channel.send(part)
+        except Unavailable as error:
+            return Refused(str(error))
         except TokenUnavailable as error:
             return RetryLater(str(error), min(error.retry_after, _LONGEST_WAIT))
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:

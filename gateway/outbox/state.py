@@ -23,6 +23,16 @@ class Outbox(Struct, omit_defaults=True):
     #: When each recent text was last sent, by its digest, oldest first.
     recent: dict[int, float] = {}
     times: list[float] = []
+    #: Where the platform rations sends: how many are left, and until when.
+    left: int | None = None
+    until: float | None = None
+    #: The number of the event that last shut the window, and why. Nothing is sent until the person writes again.
+    shut_at: int = 0
+    why_shut: str = ""
+
+    def is_held(self) -> bool:
+        """Staff have been told of all that waits."""
+        return bool(self.shut_at) and all(pending.seq < self.shut_at for pending in self.queue.values())
 
     def apply(self, event: events.OutboxEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Queued):
@@ -30,6 +40,7 @@ class Outbox(Struct, omit_defaults=True):
             return
         if isinstance(event, events.Delivered):
             self._remember(event.digest, at)
+            self.left = self.left and self.left - 1
             if event.upto is not None:
                 self.queue[event.id].offset = event.upto
                 self.queue[event.id].parts += 1

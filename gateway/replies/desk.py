@@ -1,9 +1,12 @@
 """A person's side of requests and tickets: shows them, and passes each answer on to where it is decided."""
 
 from itertools import islice
+from typing import Any
 
+from agents.events import File
+from gateway import files
 from gateway.conversation import events
-from gateway.conversation.inputs import Decision, Message, Offer, StaffAction, Update
+from gateway.conversation.inputs import Action, Decision, Message, Offer, StaffAction, Update
 from gateway.conversation.links import Link
 from gateway.conversation.log import Conversation
 from gateway.replies.matching import Context, Doubt, Matched, match
@@ -24,7 +27,11 @@ def open_item(conversation: Conversation, offer: Offer) -> None:
             offer.item, offer.kind, reference, offer.source, offer.summary, offer.patience, offer.mentions
         )
     )
-    _send(conversation, desk.open[offer.item], offer.text)
+    item, channel = desk.open[offer.item], conversation.channel
+    buttons = channel.buttons if channel.settings.buttons and offer.kind != "ticket" else "none"
+    _send(conversation, item, offer.text, files=offer.files, buttons=buttons == "inline")
+    if buttons == "card":
+        _send(conversation, item, offer.summary, "aside", buttons=True, optional=True)
 
 
 def update_item(conversation: Conversation, update: Update) -> None:
@@ -34,15 +41,24 @@ def update_item(conversation: Conversation, update: Update) -> None:
     if update.closes and item.id in desk.open:
         close_item(conversation, item)
     if update.text:
-        _send(conversation, item, update.text)
+        _send(conversation, item, update.text, files=update.files)
 
 
-def close_item(conversation: Conversation, item: Item) -> None:
-    conversation.record(events.ItemClosed(item.id))
-    if item.delivered_at is None:
-        for pending in list(conversation.state.outbox.queue.values()):
-            if pending.message.item == item.id:
-                conversation.record(events.Dropped(pending.message.id))
+def close_item(conversation: Conversation, item: Item, answer: str = "") -> None:
+    """`answer` is this person's own, if that is what closes it."""
+    conversation.record(events.ItemClosed(item.id, by_this_person=bool(answer)))
+    for pending in list(conversation.state.outbox.queue.values()):
+        if pending.message.item == item.id and (item.delivered_at is None or pending.message.optional):
+            conversation.record(events.Dropped(pending.message.id))
+    if item.card:
+        _send(
+            conversation,
+            item,
+            conversation.phrases(f"card_{answer or 'ended'}"),
+            "aside",
+            closes=item.card,
+            optional=True,
+        )
 
 
 def take_reply(conversation: Conversation, message: Message, links: list[Link]) -> bool:
@@ -55,13 +71,18 @@ def take_reply(conversation: Conversation, message: Message, links: list[Link]) 
     asking = any(task.asked_at is not None for task in state.agent.tasks.values())
     context = Context(message.written_at, links, conversation.verified, person is not None, asking, names)
     found = match(state.desk, inbound, context)
+    sent, loose = files.kept(inbound.attachments), state.desk.loose_files
+    if not found and sent and any(item.kind == "ticket" for item in state.desk.open.values()):
+        conversation.record(events.Wrote(inbound.id, message.written_at, files=sent))
+        _ask_which(conversation, Doubt("loose_file"))
+        return True
     if found or has_desk:
         item = found.item.id if isinstance(found, Matched) else ""
         conversation.record(events.Wrote(inbound.id, message.written_at, item, inbound.text if found else ""))
     if isinstance(found, Doubt):
         _ask_which(conversation, found)
     elif found and found.item.kind == "ticket":
-        _work_ticket(conversation, found)
+        _work_ticket(conversation, found, sent, loose)
     elif found:
         _decide(conversation, found, inbound.id, names)
     return found is not None
@@ -73,17 +94,19 @@ def _decide(conversation: Conversation, found: Matched, message_id: str, names: 
     if reading.verdict == "unclear":
         _send(conversation, item, conversation.phrases(f"{item.kind}_yes_or_no", action=item.summary), "question")
         return
-    conversation.record(events.ItemClosed(item.id, by_this_person=True))
+    close_item(conversation, item, reading.verdict)
     approve = reading.verdict == "approve"
     conversation.post(item.origin, Decision(conversation.key, item.id, approve, reading.reason, message_id))
 
 
-def _work_ticket(conversation: Conversation, found: Matched) -> None:
-    parsed = commands.parse(found.text)
+def _work_ticket(conversation: Conversation, found: Matched, sent: tuple[File, ...], loose: tuple[File, ...]) -> None:
+    parsed: tuple[Action, str] | None = ("reply", "") if sent and not found.text.strip() else commands.parse(found.text)
+    if parsed and parsed[0] == "send":
+        parsed, sent = ("reply", parsed[1]) if loose or sent else None, (*loose, *sent)
     if parsed is None or parsed == ("note", ""):
         _send(conversation, found.item, conversation.phrases("ticket_help"), "question")
     else:
-        conversation.post(found.item.origin, StaffAction(conversation.key, found.item.id, *parsed))
+        conversation.post(found.item.origin, StaffAction(conversation.key, found.item.id, *parsed, sent))
 
 
 def _ask_which(conversation: Conversation, doubt: Doubt) -> None:
@@ -92,11 +115,13 @@ def _ask_which(conversation: Conversation, doubt: Doubt) -> None:
     lines = [phrases(f"doubt_{doubt.why}", item=about)]
     lines.append(phrases("open_items", count=len(items)) if items else phrases("nothing_open"))
     lines += [f"· #{item.reference} {item.summary}" for item in islice(items.values(), _MOST_LISTED)]
-    if items and conversation.verified:
+    if items and conversation.verified and doubt.why != "loose_file":
         lines.append(phrases("how_to_answer", reference=next(iter(items.values())).reference))
     conversation.send("\n".join(lines), "question")
 
 
-def _send(conversation: Conversation, item: Item, text: str, voice: events.Voice = "item") -> None:
+def _send(conversation: Conversation, item: Item, text: str, voice: events.Voice = "item", **details: Any) -> None:
     context = None if item.kind == "confirm" else item.context
-    conversation.send(text, voice, item=item.id, reference=item.reference, context=context, patience=item.patience)
+    conversation.send(
+        text, voice, item=item.id, reference=item.reference, context=context, patience=item.patience, **details
+    )

@@ -55,6 +55,16 @@ MISLEADING = (
     r"|i'm (?:good|fine|ok|okay)|please confirm"
 )
 
+#: 确认 also means "to check", which is what it means beside these.
+CHECKING = r"(?:我|请|去|马上|尽快|核实|核对|麻烦|先).*确[认定]"
+
+#: After a no, these show that it was none: a question about rejections, or a yes after all.
+NOT_A_NO = (
+    r"^\w{0,3}的|^\w*(?:几|哪|多少|什么|怎么|谁)"
+    r"|[,.;!。 ](?:(?:please|just) )?(?:go ahead|approved?|proceed|do it|refund (?:it|the|him|her)"
+    r"|同意|批准|可以退|退吧|给[他她]退)"
+)
+
 #: They say that it was seen, and nothing more.
 ACKNOWLEDGEMENT = (
     r"收到|知道了?|已阅|了解|明白|嗯|恩|哦|稍等|等等|等一?下|我?看看"

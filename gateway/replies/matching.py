@@ -9,7 +9,7 @@ from gateway.replies.state import Desk, Item
 from gateway.replies.verdict import read_verdict
 from gateway.tickets.commands import is_command
 
-Why = Literal["which_one", "conflict", "closed", "unknown", "changed", "unproven"]
+Why = Literal["which_one", "conflict", "closed", "unknown", "changed", "unproven", "loose_file"]
 
 
 class Matched(NamedTuple):
@@ -51,6 +51,9 @@ def match(desk: Desk, inbound: Inbound, context: Context) -> Matched | Doubt | N
         return None if is_chat else found
     if not (context.listed or desk.references or typed.unknown):
         return None
+    if not context.listed and not desk.open and typed.unknown:  # to a customer, #A123 is an order
+        is_yes = read_verdict(references.without_any(typed.rest)).verdict == "approve"
+        return Doubt("unknown") if is_yes else None
     if typed.unknown or quoted:
         meant_for_desk = context.listed and (typed.unknown_first or quoted is not None)
         answers = _answers(references.without_any(typed.rest), context, None)

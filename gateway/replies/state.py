@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from agents.events import File
 from gateway.conversation import events
 from gateway.conversation.inputs import ItemKind
 
@@ -23,6 +24,8 @@ class Item(Struct, omit_defaults=True):
     delivered_at: float | None = None
     #: From the person's latest message about it, so that answers stay in its thread.
     context: dict[str, str] = {}
+    #: What the channel needs to close its buttons.
+    card: str = ""
 
 
 class Desk(Struct, omit_defaults=True):
@@ -40,6 +43,8 @@ class Desk(Struct, omit_defaults=True):
     #: When the agent last spoke, if they have not written since, and whether it asked something.
     agent_spoke_at: float = 0.0
     agent_asked: bool = False
+    #: Files that wait for staff to say whom they are for. Their next message ends the wait.
+    loose_files: tuple[File, ...] = ()
 
     def item(self, item_id: str) -> Item | None:
         return self.open.get(item_id) or self.closed.get(item_id)
@@ -49,6 +54,7 @@ class Desk(Struct, omit_defaults=True):
             case events.Wrote():
                 self.wrote_at = max(self.wrote_at, event.written_at)
                 self.agent_spoke_at, self.agent_asked = 0.0, False
+                self.loose_files = (*self.loose_files, *event.files) if event.files else ()
                 if item := self.item(event.item):
                     item.context = context
             case events.ItemOpened():
@@ -75,5 +81,5 @@ class Desk(Struct, omit_defaults=True):
         if message.voice == "question":
             self.questions_queued -= 1
             self.questioned_at = readable_at or self.questioned_at
-        elif (item := self.open.get(message.item)) and item.delivered_at is None:
-            item.delivered_at = readable_at
+        elif (item := self.item(message.item)) and isinstance(how, events.Delivered):
+            item.delivered_at, item.card = item.delivered_at or readable_at, how.card or item.card

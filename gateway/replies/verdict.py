@@ -59,7 +59,7 @@ def read_verdict(text: str, mentions: Sequence[str] = (), names: Sequence[str] =
     kinds = {word.kind for word in words}
     first = next((word for word in words if word.kind != "filler"), None)
     if len(text) <= LONGEST and first:
-        if kinds <= {"yes", "filler"} and not _TRAILING_OFF.search(plain):
+        if kinds <= {"yes", "filler"} and _is_plain_yes(plain, words):
             return Reading("approve")
         if first.kind == "no" and _is_plain_no(plain, first, words):
             # Folding can change a text's length. The reason is then given in its folded form.
@@ -111,6 +111,12 @@ def _is_mentioned(value: str, mentions: Sequence[str]) -> bool:
     return any(value == fold(known) or (amount is not None and amount == number(known)) for known in mentions)
 
 
+def _is_plain_yes(plain: str, words: list[_Word]) -> bool:
+    only_confirms = all(word.text in ("确认", "确定") for word in words if word.kind == "yes")
+    asks = words[0].text == "is" or (only_confirms and re.search(lexicon.CHECKING, plain))
+    return not asks and not _TRAILING_OFF.search(plain)
+
+
 def _is_plain_no(plain: str, no: _Word, words: list[_Word]) -> bool:
     rest = plain[no.end :]
     if any(word.kind == "yes" for word in words) and words[-1].kind != "other":
@@ -119,7 +125,9 @@ def _is_plain_no(plain: str, no: _Word, words: list[_Word]) -> bool:
         separated = _PAUSE.match(rest) and (rest[0] != " " or not no.text.isascii())
         if not separated and not _REASON.match(rest):
             return False
-    return not re.search(lexicon.WAVERING, rest)
+    return not re.search(lexicon.WAVERING, rest) and not (
+        words[-1].kind == "other" and re.search(lexicon.NOT_A_NO, rest)
+    )
 
 
 def _is_hedged(plain: str, first: _Word | None) -> bool:

@@ -25,7 +25,7 @@ _ASKING = re.compile(
     rf"|^\W*(?:an? )?(?:{_PERSON_EN}\W*)+(?:please|pls|now)?\W*$"
 )
 _DECLINED = re.compile(
-    r"(?:不|不用|不要|不需要?|不必|不想|[别別]|[无無]需|[没沒]必要|不是要?"
+    r"(?<![还還要么麼啥咋何])(?:不|不用|不要|不需要?|不必|不想|[别別]|[无無]需|[没沒]必要|不是要?"
     r"|已[经經]|[刚剛]才?)(?:[给給帮幫]我|再|去|[转轉]|找|要)*$"
     r"|\b(?:don'?t|do not|no need|not|never|without|already)\b(?: (?:want|need|have|to|really|asking))* $"
 )

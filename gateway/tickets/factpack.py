@@ -24,18 +24,23 @@ def offer_for(conversation: Conversation, ticket: Ticket) -> Offer:
     if ticket.detail:
         lines.append(phrases("ticket_detail", detail=brief(ticket.detail, 400)))
     said = [entry for entry in agent.transcript if isinstance(entry, Said)] + [Said("user", t) for t in agent.unread]
+    last_words = next((entry for entry in reversed(said) if entry.speaker == "user"), None)
     name = conversation.services.people.name
     sections = {
         "ticket_facts": [_fact(conversation, call) for call in islice(latest_results(agent), _FACTS)],
         "ticket_open": still_open(conversation),
         "ticket_notes": [f"{name(by)}: {brief(text, 300)}" if by else brief(text, 300) for by, text in ticket.notes],
-        "ticket_turns": [phrases(f"turn_{entry.speaker}", text=brief(entry.text, 160)) for entry in said[-_TURNS:]],
+        "ticket_turns": [
+            phrases(f"turn_{entry.speaker}", text=brief(entry.text, 2000 if entry is last_words else 160))
+            for entry in said[-_TURNS:]
+        ],
     }
     for title, entries in sections.items():
         if entries:
             lines += [phrases(title), *(f"· {entry}" for entry in entries)]
     lines.append(phrases("ticket_footer"))
-    return Offer(conversation.key, ticket.id, "ticket", "\n".join(lines), f"{heading} {who(conversation)}", _PATIENCE)
+    summary_line, files = f"{heading} {who(conversation)}", tuple(file for _, file in agent.files)
+    return Offer(conversation.key, ticket.id, "ticket", "\n".join(lines), summary_line, _PATIENCE, files=files)
 
 
 def still_open(conversation: Conversation) -> list[str]:

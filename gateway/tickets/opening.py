@@ -2,10 +2,12 @@
 
 import structlog
 
+from agents.events import File
 from gateway import ids
 from gateway.conversation import events, offers
 from gateway.conversation.log import Conversation
 from gateway.display import quoted
+from gateway.places import Place
 from gateway.tickets.factpack import offer_for
 from gateway.tickets.state import Ticket
 
@@ -20,11 +22,12 @@ def escalate(conversation: Conversation, reason: str, detail: str = "", task: st
     if state.ticket is None:
         team = conversation.services.config.team(conversation.agent_name)
         conversation.record(events.TicketOpened(ids.new_id()[:12], team, reason, detail, task))
+        assert state.ticket
+        offers.announce(conversation, offer_for(conversation, state.ticket), team)
     elif reason not in _NO_NEWS:
         text = phrases("ticket_also", reason=phrases(f"reason_{reason}"), detail=detail)
         conversation.record(events.TicketNoted(state.ticket.id, "", text))
         offers.update(conversation, state.ticket.id, quoted(text))
-    assert state.ticket
     if not state.ticket.holders.desks:
         offer_to_team(conversation, state.ticket)
 
@@ -35,11 +38,12 @@ def tell_user(conversation: Conversation, task: str = "") -> None:
         conversation.tell("handed_over" if ticket.holders.desks else "no_staff", task)
 
 
-def forward(conversation: Conversation, ticket: Ticket, text: str) -> None:
+def forward(conversation: Conversation, ticket: Ticket, text: str, files: tuple[File, ...]) -> None:
     """What the customer adds joins the ticket."""
-    if ticket.with_staff and not ticket.holders.desks:
+    if not ticket.holders.desks:
         offer_to_team(conversation, ticket)
-    offers.update(conversation, ticket.id, conversation.phrases("customer_added", text=quoted(text)))
+        return
+    offers.update(conversation, ticket.id, conversation.phrases("customer_added", text=quoted(text)), files=files)
 
 
 def offer_to_team(conversation: Conversation, ticket: Ticket, *, afresh: bool = True) -> None:
@@ -53,6 +57,20 @@ def offer_to_team(conversation: Conversation, ticket: Ticket, *, afresh: bool = 
 
 def unreachable(conversation: Conversation, ticket: Ticket, desk: str) -> None:
     offers.offer_elsewhere(conversation, offer_for(conversation, ticket), desk)
+    _back_to_team(conversation, ticket)
+    if not ticket.holders.desks and ticket.reason not in ("undeliverable", "held"):
+        conversation.tell("no_staff")
+
+
+def recall_from_leavers(conversation: Conversation, ticket: Ticket) -> None:
+    """Someone who has left the configuration must hear no more of the customer."""
+    people = conversation.services.people
+    for desk in [desk for desk in ticket.holders.desks if not people.at(Place.of(desk))]:
+        conversation.record(events.Recalled(ticket.id, desk))
+        _back_to_team(conversation, ticket)
+
+
+def _back_to_team(conversation: Conversation, ticket: Ticket) -> None:
     if not ticket.holders.desks:
         if ticket.owner:
             conversation.record(events.TicketTransferred(ticket.id, "", ticket.team))

@@ -1,5 +1,6 @@
 """Carries out what staff do with a ticket. It happens in the customer's conversation, so two cannot claim one."""
 
+from channels import Takeover
 from gateway.approvals import flow as approvals
 from gateway.conversation import events, offers
 from gateway.conversation.inputs import StaffAction, Update
@@ -21,7 +22,7 @@ def act(conversation: Conversation, post: StaffAction) -> None:
         case "claim" | "reply":
             _claim(conversation, ticket, person, post)
             if post.action == "reply":
-                conversation.send(post.text, "staff")
+                conversation.send(post.text, "staff", post.files)
         case "note":
             conversation.record(events.TicketNoted(ticket.id, person.key, post.text))
             note = conversation.phrases("colleague_noted", name=person.name, text=quoted(post.text))
@@ -31,6 +32,21 @@ def act(conversation: Conversation, post: StaffAction) -> None:
             _transfer(conversation, ticket, person, post)
         case "close":
             _close(conversation, ticket, person, post)
+
+
+def take_over(conversation: Conversation, takeover: Takeover) -> None:
+    """Staff come or go in the platform's own desk."""
+    state = conversation.state
+    if takeover.active != state.taken_over or takeover.text:
+        conversation.record(events.TakenOver(takeover.active, takeover.text))
+        _silence(conversation) if takeover.active else approvals.resume(conversation)
+
+
+def _silence(conversation: Conversation) -> None:
+    for pending in list(conversation.state.outbox.queue.values()):
+        if pending.message.voice == "agent":
+            conversation.record(events.Dropped(pending.message.id))
+    approvals.pause(conversation)
 
 
 def _answer(conversation: Conversation, post: StaffAction, text: str, *, closes: bool = False) -> None:
@@ -45,10 +61,7 @@ def _claim(conversation: Conversation, ticket: Ticket, person: Person, post: Sta
         return
     conversation.record(events.TicketClaimed(ticket.id, person.key))
     offers.recall(conversation, ticket.id, phrases("claimed_by", name=person.name), but=post.source)
-    for pending in list(conversation.state.outbox.queue.values()):
-        if pending.message.voice == "agent":
-            conversation.record(events.Dropped(pending.message.id))
-    approvals.pause(conversation)
+    _silence(conversation)
     lines = [phrases("you_claimed"), *(f"· {entry}" for entry in still_open(conversation))]
     if conversation.state.approvals:
         lines.append(phrases("approvals_are_paused"))
@@ -71,9 +84,15 @@ def _transfer(conversation: Conversation, ticket: Ticket, person: Person, post: 
 
 
 def _close(conversation: Conversation, ticket: Ticket, person: Person, post: StaffAction) -> None:
+    unknown = [call for call in conversation.state.agent.calls() if call.unsettled]
+    if any(call.at > ticket.opened_at and call.id not in ticket.warned_of for call in unknown):
+        conversation.record(events.TicketWarned(ticket.id, [call.id for call in unknown]))
+        lines = [conversation.phrases("close_again"), *(f"· {entry}" for entry in still_open(conversation))]
+        _answer(conversation, post, "\n".join(lines))
+        return
     offers.recall(conversation, ticket.id, conversation.phrases("closed_by", name=person.name))
     unsettled.settle_all(conversation)
     conversation.record(events.TicketClosed(ticket.id, person.key, post.text))
-    if ticket.reason != "undeliverable":  # or the failure of this very sentence would open the next ticket
-        conversation.tell("ticket_closed")
+    # Optional, or the failure of this very sentence would open the next ticket.
+    conversation.send(conversation.phrases("ticket_closed"), "notice", optional=True)
     approvals.resume(conversation)

@@ -19,6 +19,7 @@ class Ticket(Struct, omit_defaults=True):
     holders: Holders = field(default_factory=Holders)
     #: The latest ones, each with its writer. The gateway's own have none.
     notes: list[tuple[str, str]] = []
+    warned_of: list[str] = []
 
 
 def apply_ticket(ticket: Ticket | None, event: events.TicketEvent, at: float) -> Ticket | None:
@@ -32,6 +33,8 @@ def apply_ticket(ticket: Ticket | None, event: events.TicketEvent, at: float) ->
             ticket.owner, ticket.with_staff = event.person, True
         case events.TicketTransferred():
             ticket.team, ticket.owner = event.team, ""
+        case events.TicketWarned():
+            ticket.warned_of = event.calls
         case events.TicketClosed():
             return None
     return ticket

@@ -3,7 +3,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from gateway.conversation import reception
+from gateway.conversation import hearing
 from tests.world import REFUND_REQUEST
 
 
@@ -29,7 +29,7 @@ async def test_a_store_that_cannot_commit_gives_503_and_the_retry_is_answered(wo
 
 @pytest.mark.crashes
 async def test_an_input_that_keeps_crashing_is_set_aside_and_blocks_nothing(world, monkeypatch):
-    monkeypatch.setattr(reception, "wants_human", lambda text: 1 / (text != "poison") < 0)
+    monkeypatch.setattr(hearing, "wants_human", lambda text: 1 / (text != "poison") < 0)
     await world.start()
 
     await world.wecom.deliver("buyer", "poison")

@@ -51,6 +51,9 @@ class FakeModel(FakeServer):
         #: Clear it to hold every answer back.
         self.may_answer = asyncio.Event()
         self.may_answer.set()
+        #: Clear it to hold back the end of a streamed answer.
+        self.may_finish = asyncio.Event()
+        self.may_finish.set()
 
     def routes(self):
         return [web.post("/v1/chat/completions", self._complete)]
@@ -79,9 +82,29 @@ class FakeModel(FakeServer):
             return answer
         message = {"role": "assistant", "content": answer} if isinstance(answer, str) else answer
         usage = {"prompt_tokens": len(json.dumps(body)) // 4, "completion_tokens": len(json.dumps(message)) // 4}
+        if body.get("stream"):
+            return await self._stream(request, message, usage)
         return web.json_response(
             {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}], "usage": usage}
         )
+
+    async def _stream(self, request, message, usage):
+        text, made = message.get("content") or "", message.get("tool_calls") or ()
+        deltas = [{"content": text[start : start + 10]} for start in range(0, len(text), 10)]
+        for index, each in enumerate(made):
+            name, arguments = each["function"]["name"], each["function"]["arguments"]
+            deltas.append(
+                {"tool_calls": [{**each, "index": index, "function": {"name": name, "arguments": arguments[:3]}}]}
+            )
+            deltas.append({"tool_calls": [{"index": index, "function": {"arguments": arguments[3:]}}]})
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+        for delta in deltas:
+            await response.write(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n".encode())
+        await self.may_finish.wait()
+        last = {"choices": [{"delta": {}, "finish_reason": "stop"}], "usage": usage}
+        await response.write(f"data: {json.dumps(last)}\n\ndata: [DONE]\n\n".encode())
+        return response
 
 
 def _fault_in(messages):

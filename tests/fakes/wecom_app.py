@@ -16,12 +16,22 @@ class FakeWeComApp(FakePlatform):
         super().__init__()
         self.tokens_issued = 0
         self.discarded = []
+        self.trusts_ip = True
+        #: (name, bytes) by media id, and what each closed card shows by its id.
+        self.media, self.closed = {}, {}
         self._token = None
         self._numbers = itertools.count(7_400_000_000_000_000_001)
         self._sends = []
 
     def routes(self):
-        return [web.get("/cgi-bin/gettoken", self._get_token), web.post("/cgi-bin/message/send", self._send)]
+        return [
+            web.get("/cgi-bin/gettoken", self._get_token),
+            web.get("/cgi-bin/agent/get", self._get_agent),
+            web.post("/cgi-bin/message/send", self._send),
+            web.post("/cgi-bin/message/update_template_card", self._update_card),
+            web.get("/cgi-bin/media/get", self._get_media),
+            web.post("/cgi-bin/media/upload", self._upload),
+        ]
 
     def config(self):
         return {
@@ -49,6 +59,20 @@ class FakeWeComApp(FakePlatform):
         )
         return response.status == 200
 
+    async def click(self, user, card, answer):
+        event = {"MsgType": "event", "Event": "template_card_event", "EventKey": answer}
+        await self.post(FromUserName=user, CreateTime=int(self.world.clock.now()), TaskId=card.id, **event)
+        await self.world.settle()
+
+    async def send_picture(self, user, data):
+        """With None, its media id has expired."""
+        number = next(self._numbers)
+        if data is not None:
+            self.media[f"media{number}"] = ("photo.png", data)
+        picture = {"MsgType": "image", "MediaId": f"media{number}", "PicUrl": "http://127.0.0.1:9/never"}
+        await self.post(FromUserName=user, CreateTime=int(self.world.clock.now()), MsgId=number, **picture)
+        await self.world.settle()
+
     async def post(self, token=TOKEN, **fields):
         encrypted, query = seal(xml(**{"ToUserName": CORP_ID, "AgentID": AGENT_ID, **fields}), token=token)
         body = xml(ToUserName=CORP_ID, AgentID=AGENT_ID, Encrypt=encrypted)
@@ -67,9 +91,34 @@ class FakeWeComApp(FakePlatform):
     def _refusal(self, request):
         if self.down:
             return _error(-1)
+        if not self.trusts_ip:
+            return _error(60020)
         if request.query.get("access_token") != self._token:
             return _error(40014)
         return _error(42001) if self.world.clock.now() > self._token_expires else None
+
+    async def _get_agent(self, request):
+        refusal = self._refusal(request)
+        return _error(0 if request.query["agentid"] == str(AGENT_ID) else 40056) if refusal is None else refusal
+
+    async def _get_media(self, request):
+        if (refusal := self._refusal(request)) is not None or request.query["media_id"] not in self.media:
+            return _error(40007) if refusal is None else refusal
+        name, data = self.media[request.query["media_id"]]
+        return web.Response(body=data, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+
+    async def _upload(self, request):
+        file, media_id = (await request.post())["media"], f"media{next(self._numbers)}"
+        self.media[media_id] = (file.filename, file.file.read())
+        refusal = self._refusal(request)
+        return web.json_response({"errcode": 0, "media_id": media_id}) if refusal is None else refusal
+
+    async def _update_card(self, request):
+        body = await request.json()
+        if (card := body["response_code"].removeprefix("rc-")) in self.closed:
+            return _error(60140)
+        self.closed[card] = body["button"]["replace_name"]
+        return _error(0)
 
     async def _send(self, request):
         body, now = await request.json(), self.world.clock.now()
@@ -88,7 +137,17 @@ class FakeWeComApp(FakePlatform):
             self.discarded.append(body)
             return web.json_response(answer)
         self._sends.append((now, body))
-        text = body[body["msgtype"]]["content"].encode()[:2048].decode(errors="ignore")
+        content = body[body["msgtype"]]
+        if "media_id" in content:
+            self.files.append(Received(user, "", answer["msgid"], files=(self.media[content["media_id"]],)))
+            return web.json_response(answer)
+        if "task_id" in content:
+            if content["task_id"] in [card.id for card in self.cards]:
+                return _error(42014)
+            labels = tuple(button["text"] for button in content["button_list"])
+            self.cards.append(Received(user, content["sub_title_text"], content["task_id"], buttons=labels))
+            return web.json_response(answer | {"response_code": f"rc-{content['task_id']}"})
+        text = content["content"].encode()[:2048].decode(errors="ignore")
         self.received.append(Received(user, text, answer["msgid"], raw=body))
         return web.json_response(answer)
 

@@ -23,3 +23,12 @@ unreadable: I could not check the latest details, so {action} was not carried ou
 write_blocked: Our staff are still checking an earlier attempt at {action}, so it cannot be sent again yet.
 write_done: "{action} is done."
 write_one_to_one: That involves your personal details. Please message me directly.
+file: "[file: {name}]"
+file_missing: "[file that could not be passed on: {name}]"
+too_fast: Your messages are coming too fast for me to read. Please wait a minute and send the rest again.
+working: Working on it…
+confirm_button_yes: Confirm
+confirm_button_no: Cancel
+card_approve: Agreed
+card_reject: Declined
+card_ended: Ended

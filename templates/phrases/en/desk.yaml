@@ -76,3 +76,10 @@ reason_undeliverable: a message cannot reach the customer
 reason_unreadable: the facts could not be checked before acting
 reason_workflow: the workflow asks for a person
 reason_workflow_changed: the workflow changed while the task waited
+approval_button_yes: Approve
+approval_button_no: Reject
+approval_bulletin: "Waiting for approval: {summary}"
+ticket_bulletin: "{summary}"
+doubt_loose_file: 'Nobody has got this file yet. To pass it to a customer, send the ticket''s reference and /send next.'
+close_again: "Not closed yet. Check these in the other system, then send /close again:"
+reason_held: a message waits until the customer writes again

@@ -23,3 +23,12 @@ unreadable: 暂时无法核对最新信息，{action}未执行，已转人工客
 write_blocked: 上一次{action}的结果还在人工核实中，暂时不能再次提交。
 write_done: "{action}已完成。"
 write_one_to_one: 这涉及您的个人信息，请私聊我。
+file: "[文件：{name}]"
+file_missing: "[未能传送的文件：{name}]"
+too_fast: 您发得太快，后面的消息我没有读到。请一分钟后重发。
+working: 正在处理，请稍候…
+confirm_button_yes: 确认
+confirm_button_no: 取消
+card_approve: 已同意
+card_reject: 已拒绝
+card_ended: 已结束

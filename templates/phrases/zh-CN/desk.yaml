@@ -76,3 +76,10 @@ reason_undeliverable: 消息无法送达客户
 reason_unreadable: 执行前无法核对信息
 reason_workflow: 流程要求人工处理
 reason_workflow_changed: 等待期间流程已变更
+approval_button_yes: 同意
+approval_button_no: 拒绝
+approval_bulletin: "待审批：{summary}"
+ticket_bulletin: "{summary}"
+doubt_loose_file: 这个文件还没有发给任何人。要转给客户，请紧接着发送工单编号和 /发送。
+close_again: 还没有结单。请先到业务系统核实下列操作，再发一次 /结单：
+reason_held: 有消息要等客户再次发言才能送达

@@ -1,0 +1,46 @@
+"""Text and cards as WeCom takes them."""
+
+import re
+from typing import Any
+
+from channels import markdown
+from channels.messages import Outbound
+
+# <a href>, <font>, <think> and <@all> work even in plain text.
+_TAG = re.compile(r"<(?=[@/]|a\s|font|think)", re.IGNORECASE)
+_ACTIVE = re.compile(r"[\\*`~|\[\]]|(?<!\w)_|_(?!\w)")
+
+
+def inert(text: str) -> str:
+    return _TAG.sub("<\u200b", text) if "<" in text else text
+
+
+_BASIC = markdown.Dialect(inert, bold="**", code="`", link="[{label}]({url})")
+
+
+def text_or_markdown(text: str, style: str) -> tuple[str, str]:
+    """The message type and its content. WeChat's plug-in shows no markdown, so text is used wherever it will do."""
+    if style == "markdown" and markdown.is_formatted(text):
+        return "markdown", markdown.translate(text, _BASIC)
+    return "text", inert(text)
+
+
+def as_text(text: str, style: str) -> str:
+    return inert(markdown.translate(text) if style == "markdown" else text)
+
+
+def as_full_markdown(text: str, style: str) -> str:
+    """For the smart robot, which has no plain text."""
+    if style == "markdown":
+        return inert(text).replace("![", "[")  # a client fetches a picture's address unasked
+    return inert(_ACTIVE.sub(r"\\\g<0>", text)).replace("\n", "  \n")
+
+
+def card(message: Outbound) -> dict[str, Any]:
+    buttons = [
+        {"text": button.label, "style": 1 if button.answer == "ok" else 2, "key": button.answer}
+        for button in message.buttons
+    ]
+    fields: dict[str, Any] = {"card_type": "button_interaction", "task_id": message.id, "button_list": buttons}
+    fields |= {"main_title": {"title": f"#{message.reference}"}, "sub_title_text": message.text[:160]}
+    return {"msgtype": "template_card", "template_card": fields}
