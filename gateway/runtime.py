@@ -13,7 +13,7 @@ from aiohttp import web
 
 from agents.agent import Agent
 from agents.model import Model
-from agents.tools.http import HttpSessions
+from agents.tools.sources.base import Connections
 from agents.tools.tool import Tool
 from channels.registry import channel_class
 from gateway import server
@@ -88,9 +88,9 @@ async def assembled(
 
 def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     settings, clock = services.config.settings, services.clock
-    sessions = HttpSessions()
-    stack.push_async_callback(sessions.close)
-    tools = {name: Tool(name, tool, services.config.folder, sessions, clock) for name, tool in settings.tools.items()}
+    connections = Connections(services.config.folder)
+    stack.push_async_callback(connections.close)
+    tools = {name: Tool(name, tool, connections, clock) for name, tool in settings.tools.items()}
     models = {name: Model(model, clock) for name, model in settings.models.items()}
     services.models = models
     for model in models.values():

@@ -1,16 +1,20 @@
-"""What the configuration says about a tool."""
+"""What the configuration says about a tool.
 
-import re
+Inside `input` and `output`, a property may also have `x-tag` (such as identity:transaction_id); in `input`,
+`x-provenance` (true or false); and in `output`, `x-aliases` (other names under which it may arrive).
+"""
+
 from typing import Annotated, Any, Literal, Self
 
 from jsonschema import Draft202012Validator, SchemaError
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
-from yarl import URL
+from pydantic import AfterValidator, Field, model_validator
 
-from agents.settings import HttpUrl, Settings
+from agents.settings import Settings
+from agents.tools.sources.settings import PLACEHOLDER, GrpcSource, HttpSource, McpSource
+from agents.workflows.expressions import Condition
 
 Access = Literal["read", "write", "approve"]
-PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_SOURCES = ("http", "python", "mcp", "grpc")
 
 
 def _json_schema(schema: dict[str, Any]) -> dict[str, Any]:
@@ -23,19 +27,6 @@ def _json_schema(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 JsonSchema = Annotated[dict[str, Any], AfterValidator(_json_schema)]
-Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(lambda value: str(value).upper())]
-
-
-class HttpSource(Settings):
-    method: Method = "GET"
-    url: HttpUrl = Field(description="{name} in the path or query is filled with that argument.")
-    headers: dict[str, SecretStr] = {}
-
-    @model_validator(mode="after")
-    def _fixed_host(self) -> Self:
-        if "{" in URL(self.url, encoded=True).raw_authority:
-            raise ValueError("an argument may not choose the host; move it into the path")
-        return self
 
 
 class ApprovalSettings(Settings):
@@ -43,34 +34,98 @@ class ApprovalSettings(Settings):
     expires_after: float = Field(86_400, gt=0, description="Seconds. Expiry never approves.")
 
 
+class Example(Settings):
+    input: dict[str, Any]
+    output: Any = None
+
+
+class OnError(Settings):
+    means: str = Field("", description="What the failure means, for the model and for staff.")
+    then: Literal["report", "fallback", "skip", "ask", "person"] = Field(
+        "report", description="report leaves it to the model, or to the workflow's `on_failure`."
+    )
+    tool: str | None = Field(None, description="For fallback: a read that takes the same arguments.")
+    value: Any = Field(None, description="For fallback: the result, if neither `tool` nor the cache has one.")
+    field: str | None = Field(None, description="For ask: the parameter. Defaults to the one that the error names.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.tool or self.value is not None) and self.then != "fallback":
+            raise ValueError("`tool` and `value` belong to `then: fallback`")
+        if self.field and self.then != "ask":
+            raise ValueError("`field` belongs to `then: ask`")
+        return self
+
+
+class FollowUp(Settings):
+    tool: str
+    params: dict[str, Any] = Field({}, description="Literals, $arguments.NAME, $result.FIELD or $idempotency_key.")
+
+
+class StatusLookup(FollowUp):
+    done: Condition = Field(description="Over `result`, the look-up's: the write took effect.")
+    not_done: Condition | None = Field(None, description="It did not, and no longer can. A 404 gives result: none.")
+
+
 class ToolSettings(Settings):
     description: str = ""
     title: str = Field("", description="What people call the action. Defaults to the tool's name.")
+    domain: str = Field("", description="Groups tools that deal with the same things, such as orders.")
     access: Access | None = Field(None, description="Defaults to read for a GET, and to approve for anything else.")
     approval: ApprovalSettings | None = Field(None, description="Defaults to the agent's escalation team.")
     idempotent: bool = Field(False, description="The other system honours the idempotency key.")
     http: HttpSource | None = None
     python: str | None = Field(None, description="file.py:function, or package.module:function.")
+    mcp: McpSource | None = None
+    grpc: GrpcSource | None = None
+    credential: str | dict[str, str] | None = Field(
+        None, description="A key of `credentials`, or one for each channel and one for `default`."
+    )
     input: JsonSchema = {"type": "object", "properties": {}}
     output: JsonSchema | None = None
+    examples: list[Example] = []
     bind: dict[str, Literal["sender.id", "sender.address", "sender.customer"]] = {}
     recheck: list[str] = Field([], description="Facts, as field or tool.field, that must not change before it runs.")
-    timeout: float = Field(10, gt=0)
+    timeout: float = Field(10, gt=0, description="Seconds.")
+    max_response_bytes: int = Field(1 << 20, ge=1, le=16 << 20)
+    max_concurrency: int = Field(64, ge=1)
+    retry: bool = Field(True, description="false never repeats it after a transient failure.")
     freshness: float = Field(30, ge=0, description="Seconds for which the result of a read holds.")
+    fallback_age: float = Field(300, ge=0, description="Seconds for which it may stand in, marked, for a failed read.")
+    as_of: str | None = Field(None, description="The field of the result that says when its data was true.")
+    confidence: str | None = Field(None, description="The field of the result that says how sure it is, from 0 to 1.")
+    touches: list[str] | None = Field(None, description="The reads that a write outdates. Defaults to all.")
+    errors: dict[str, OnError] = Field({}, description="By status (404, 4xx, NOT_FOUND), by kind, or `default`.")
+    undo: FollowUp | None = Field(None, description="Reverses this write when a later step fails.")
+    status: StatusLookup | None = Field(None, description="Settles an unknown outcome.")
 
     @property
     def level(self) -> Access:
         reads = self.http is not None and self.http.method == "GET" and self.approval is None
         return self.access or ("read" if reads else "approve")
 
+    @property
+    def writes(self) -> bool:
+        return self.level != "read"
+
+    @property
+    def helpers(self) -> set[str]:
+        """The tools that it falls back on, is undone by and is settled by."""
+        named = (*self.errors.values(), self.undo, self.status)
+        return {each.tool for each in named if each and each.tool}
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.http is None) == (self.python is None):
-            raise ValueError("give exactly one of `http` and `python`")
+        if sum(getattr(self, source) is not None for source in _SOURCES) != 1:
+            raise ValueError(f"give exactly one of: {', '.join(_SOURCES)}")
         if self.input.get("type", "object") != "object":
             raise ValueError("`input` must have type: object")
         if self.approval and self.level != "approve":
             raise ValueError(f"`approval` would be ignored under access: {self.level}; write access: approve")
+        if not self.writes and (self.undo or self.status or self.touches):
+            raise ValueError("`undo`, `status` and `touches` belong to a write")
+        if self.writes and any(rule.then == "fallback" for rule in self.errors.values()):
+            raise ValueError("nothing can stand in for a write; use `then: skip`, `ask` or `person`")
         always_there = {*self.input.get("required", ()), *self.bind}
         for name in PLACEHOLDER.findall(self.http.url if self.http else ""):
             if name not in always_there:

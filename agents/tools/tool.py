@@ -1,8 +1,6 @@
 """A contract, ready to use: checks arguments on the way in and results on the way out."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
@@ -13,14 +11,12 @@ from agents.journal import Clock, Sender
 from agents.tools.coercion import coerce
 from agents.tools.contract import ToolSettings
 from agents.tools.failure import ToolFailure
-from agents.tools.http import HttpSessions, HttpTool
-from agents.tools.python import PythonTool, load_function
+from agents.tools.output import OutputContract
+from agents.tools.sources.base import Attempt, Connections
+from agents.tools.sources.registry import open_source
 
 RETRY_WAITS = (1.0, 2.0)
 _LONGEST_RETRY_AFTER = 30.0
-
-#: Makes one attempt with these arguments and this idempotency key. Raises ToolFailure.
-Source = Callable[[dict[str, Any], str | None], Awaitable[Any]]
 
 
 def offered_schema(contract: ToolSettings) -> dict[str, Any]:
@@ -33,7 +29,7 @@ def offered_schema(contract: ToolSettings) -> dict[str, Any]:
 
 
 class Tool:
-    def __init__(self, name: str, contract: ToolSettings, folder: Path, sessions: HttpSessions, clock: Clock) -> None:
+    def __init__(self, name: str, contract: ToolSettings, connections: Connections, clock: Clock) -> None:
         self.name = name
         self.contract = contract
         self.writes = contract.level != "read"
@@ -41,12 +37,8 @@ class Tool:
         self._clock = clock
         # An empty registry: a $ref is never fetched from the network.
         self._input = Draft202012Validator(self.schema, registry=Registry())
-        self._output = Draft202012Validator(contract.output, registry=Registry()) if contract.output else None
-        self._source: Source
-        if contract.http:
-            self._source = HttpTool(contract.http, sessions.writes if self.writes else sessions.reads)
-        else:
-            self._source = PythonTool(load_function(contract.python or "", folder))
+        self._output = OutputContract(contract.output) if contract.output else None
+        self._source = open_source(contract, connections)
 
     def offer(self) -> dict[str, Any]:
         function = {"name": self.name, "description": self.contract.description, "parameters": self.schema}
@@ -88,19 +80,13 @@ class Tool:
     async def _attempt(self, arguments: dict[str, Any], key: str | None) -> Any:
         try:
             async with asyncio.timeout(self.contract.timeout):
-                return await self._source(arguments, key)
+                return await self._source(arguments, Attempt(key, {}, self.contract.max_response_bytes))
         except TimeoutError:
             detail = f"no answer in {self.contract.timeout:g} s"
             raise ToolFailure("timeout", detail, transient=True, uncertain=True) from None
 
     def _conforming(self, result: Any) -> Any:
-        if self._output is None:
-            return result
-        if error := best_match(self._output.iter_errors(result)):
-            # Not the error's own message, which would repeat the response.
-            broken = error.message if error.validator == "required" else f"breaks `{error.validator}`"
-            raise ToolFailure("bad_response", f"{_where(error)}: {broken}", uncertain=True)
-        return _trimmed(result, self.contract.output)
+        return self._output.conforming(result) if self._output else result
 
     def _takes_null(self, name: str) -> bool:
         """Models write null for a parameter that they mean to leave out."""
@@ -109,14 +95,3 @@ class Tool:
 
 def _where(error: ValidationError) -> str:
     return ".".join(map(str, error.absolute_path)) or "the object"
-
-
-def _trimmed(value: Any, schema: Any) -> Any:
-    if isinstance(schema, dict) and isinstance(value, list):
-        return [_trimmed(item, schema.get("items")) for item in value]
-    if isinstance(schema, dict) and isinstance(value, dict) and "properties" in schema:
-        declared, open_ended = schema["properties"], schema.get("additionalProperties")
-        return {
-            name: _trimmed(item, declared.get(name)) for name, item in value.items() if name in declared or open_ended
-        }
-    return value

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from agents.settings import Settings
-from agents.workflows import expressions
+from agents.workflows.expressions import Condition, Template
 
 END = "end"
 _KINDS = ("tool", "ask", "say", "condition", "escalate")
@@ -23,8 +23,6 @@ def _pattern(value: str) -> str:
 
 
 Pattern = Annotated[str, AfterValidator(_pattern)]
-Template = Annotated[str, AfterValidator(expressions.checked_template)]
-Condition = Annotated[str, AfterValidator(expressions.checked_condition)]
 
 
 class Step(Settings):

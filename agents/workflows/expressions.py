@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
-from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError
+import jinja2
+from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import AfterValidator
 
-_REFERENCE = re.compile(r"\$(user_input|steps(?:\.[\w-]+)+)")
+_REFERENCE = re.compile(r"\$(user_input|idempotency_key|(?:steps|arguments|result)(?:\.[\w-]+)+)")
 _STEP_MENTION = re.compile(r"\bsteps\.([\w-]+)")
 
 
@@ -26,7 +28,7 @@ _environment = _Environment(undefined=StrictUndefined)
 
 
 @cache
-def _template(source: str) -> Template:
+def _template(source: str) -> jinja2.Template:
     return _environment.from_string(source)
 
 
@@ -43,12 +45,8 @@ def _checked(source: str, build: Callable[[str], Any]) -> str:
     return source
 
 
-def checked_template(source: str) -> str:
-    return _checked(source, _template)
-
-
-def checked_condition(source: str) -> str:
-    return _checked(source, _condition)
+Template = Annotated[str, AfterValidator(lambda source: _checked(source, _template))]
+Condition = Annotated[str, AfterValidator(lambda source: _checked(source, _condition))]
 
 
 def _evaluated(job: Callable[[], Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from agents.tools.python import load_function
+from agents.tools.sources.python import load_function
 from agents.workflows import checks as workflow_checks
 from channels.registry import channel_class
 from gateway.config.document import KeyPath

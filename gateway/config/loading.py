@@ -10,6 +10,7 @@ from dotenv import dotenv_values
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from agents.tools.sources.registry import completed
 from channels import ChannelSettings
 from channels.registry import channel_class, channel_types
 from gateway.config import checks
@@ -30,6 +31,11 @@ def load(file: Path, additions: dict[str, Any] | None = None) -> Config:
     for name, workflow in _entries(data.get("workflows")):
         if isinstance(workflow, str):
             data["workflows"][name] = document.read(file.parent / workflow, ("workflows", name))
+    for name, tool in _entries(data.get("tools")):
+        try:
+            data["tools"][name] = completed(tool, file.parent.absolute()) if isinstance(tool, dict) else tool
+        except ValueError as error:
+            document.fault(("tools", name), str(error))
     document.raise_faults()
     settings = _validated(GatewaySettings, data, (), document)
     channels = {name: _channel(name, block, document) for name, block in _entries(data.get("channels"))}

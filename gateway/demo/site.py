@@ -7,7 +7,7 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from agents.tools.python import load_function
+from agents.tools.sources.python import load_function
 from channels.web import WebSettings
 from channels.web.identity import LONGEST_LIFE, Identity, sign
 from channels.web.pages import static_file

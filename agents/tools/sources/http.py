@@ -7,22 +7,11 @@ import aiohttp
 import msgspec
 from yarl import URL
 
-from agents.tools.contract import PLACEHOLDER, HttpSource
 from agents.tools.failure import ToolFailure
+from agents.tools.sources.base import Attempt, Connections
+from agents.tools.sources.settings import PLACEHOLDER, HttpSource
 
-LARGEST_RESPONSE = 1 << 20
 _LONGEST_DETAIL = 500
-
-
-class HttpSessions:
-    def __init__(self) -> None:
-        self.reads = _session(force_close=False)
-        # A kept-alive connection may be dead without showing it, which would make a write's outcome unknown.
-        self.writes = _session(force_close=True)
-
-    async def close(self) -> None:
-        await self.reads.close()
-        await self.writes.close()
 
 
 def _session(*, force_close: bool) -> aiohttp.ClientSession:
@@ -48,17 +37,20 @@ def _network_failure(error: aiohttp.ClientError) -> ToolFailure:
 
 
 class HttpTool:
-    def __init__(self, source: HttpSource, session: aiohttp.ClientSession) -> None:
+    def __init__(self, source: HttpSource, connections: Connections, *, writes: bool) -> None:
         self._method = source.method
-        self._session = session
+        # A kept-alive connection may be dead without showing it, which would make a write's outcome unknown.
+        self._session = connections.shared(f"http {writes}", lambda: _session(force_close=writes))
         self._in_url = set(PLACEHOLDER.findall(source.url))
         self._url = quote(source.url, safe="{}%/:?#[]@!$&'()*+,;=")
         self._headers = {"Accept": "application/json", **{k: v.get_secret_value() for k, v in source.headers.items()}}
 
-    async def __call__(self, arguments: dict[str, Any], idempotency_key: str | None) -> Any:
+    async def __call__(self, arguments: dict[str, Any], attempt: Attempt) -> Any:
         url = URL(PLACEHOLDER.sub(lambda name: _segment(name[1], arguments[name[1]]), self._url), encoded=True)
         rest = {name: value for name, value in arguments.items() if name not in self._in_url}
-        headers = {**self._headers, "Idempotency-Key": idempotency_key} if idempotency_key else dict(self._headers)
+        headers = {**self._headers, **attempt.headers}
+        if attempt.idempotency_key:
+            headers["Idempotency-Key"] = attempt.idempotency_key
         body = None
         if self._method in ("GET", "DELETE"):
             url = url.extend_query(_query(rest))
@@ -68,7 +60,11 @@ class HttpTool:
             async with self._session.request(
                 self._method, url, data=body, headers=headers, allow_redirects=False
             ) as response:
-                return _interpret(response, await _read(response))
+                try:
+                    return _interpret(response, await _read(response, attempt.max_bytes))
+                except ToolFailure as failure:
+                    failure.status = str(response.status) if response.status >= 300 else ""
+                    raise
         except aiohttp.ClientError as error:
             raise _network_failure(error) from None
 
@@ -92,12 +88,12 @@ def _query(arguments: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-async def _read(response: aiohttp.ClientResponse) -> bytes:
+async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
     body = bytearray()
     async for chunk in response.content.iter_any():
         body += chunk
-        if len(body) > LARGEST_RESPONSE:
-            raise ToolFailure("bad_response", f"the response is over {LARGEST_RESPONSE} bytes", uncertain=True)
+        if len(body) > limit:
+            raise ToolFailure("bad_response", f"the response is over {limit} bytes", uncertain=True)
     return bytes(body)
 
 
@@ -109,6 +105,8 @@ def _interpret(response: aiohttp.ClientResponse, body: bytes) -> Any:
         raise ToolFailure("throttled", "HTTP 429", transient=True, retry_after=float(wait) if wait.isdecimal() else 0)
     if status >= 500 or status == 408:
         raise ToolFailure("server_error", f"HTTP {status}", transient=True, uncertain=True)
+    if status == 401:
+        raise ToolFailure("unauthorized", "HTTP 401")
     if status >= 400:
         detail = "" if is_page else body[:_LONGEST_DETAIL].decode(errors="ignore")
         raise ToolFailure("not_found" if status == 404 else "refused", f"HTTP {status} {detail}".strip())

@@ -17,6 +17,7 @@ import msgspec
 import structlog
 
 from agents.tools.failure import Refusal, ToolFailure
+from agents.tools.sources.base import Attempt
 
 log = structlog.get_logger()
 
@@ -55,10 +56,10 @@ class PythonTool:
         self._function = function
         self._takes_key = "idempotency_key" in inspect.signature(function).parameters
 
-    async def __call__(self, arguments: dict[str, Any], idempotency_key: str | None) -> Any:
+    async def __call__(self, arguments: dict[str, Any], attempt: Attempt) -> Any:
         arguments = _plain(arguments)  # a copy: the frozen ones must stay as they are
         if self._takes_key:
-            arguments["idempotency_key"] = idempotency_key
+            arguments["idempotency_key"] = attempt.idempotency_key
         try:
             if inspect.iscoroutinefunction(self._function):
                 return _plain(await self._function(**arguments))
