@@ -1,28 +1,3 @@
-"""The base of every fake: an HTTP server on a free loopback port."""
+from gateway.testing import FakeServer, free_port
 
-import socket
-
-from aiohttp import web
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-class FakeServer:
-    def routes(self):
-        return []
-
-    async def start(self):
-        app = web.Application(client_max_size=64 << 20)
-        app.add_routes(self.routes())
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
-        return self
-
-    async def stop(self):
-        await self._runner.cleanup()
+__all__ = ["FakeServer", "free_port"]
