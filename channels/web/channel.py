@@ -79,6 +79,8 @@ class Web(Channel[WebSettings]):
     settings_model = WebSettings
     max_size = 16_384
     max_body = 65_536  # the longest text, with every character escaped
+    notices = "free"
+    buttons = "inline"
 
     def __init__(self, settings: WebSettings, host: Host) -> None:
         super().__init__(settings, host)
@@ -109,12 +111,25 @@ class Web(Channel[WebSettings]):
         return web.Response(status=status, body=encoded, content_type="application/json", headers=headers)
 
     async def send(self, message: Outbound) -> SendResult:
-        markdown = message.style == "markdown"
-        line = Line(id=message.id, author="gateway", text=message.text, markdown=markdown, reference=message.reference)
         transcript = self._transcript(message.user)
-        async with transcript.writing:
-            await transcript.add(line)
-        return Sent()
+        # An answer can be ready before the node that took the message has listed it.
+        if answered := message.context.get("line"):
+            await transcript.add_staged(answered)
+        await transcript.add(
+            Line(
+                id=message.id,
+                author="gateway",
+                text=message.text,
+                markdown=message.style == "markdown",
+                reference=message.reference,
+                buttons=message.buttons,
+            )
+        )
+        return Sent(card=message.id if message.buttons else "")
+
+    async def close_buttons(self, card: str, message: Outbound) -> None:
+        line = Line(id=f"{card}-closed", author="gateway", text=message.text, closes=card)
+        await self._transcript(message.user).add(line)
 
     async def _answer(self, request: web.Request, path: str, body: bytes) -> tuple[int, object]:
         match request.method, path:
@@ -139,23 +154,24 @@ class Web(Channel[WebSettings]):
         if not posted.text.strip():
             raise Malformed("`text` is empty")
         transcript = self._transcript(caller.user)
-        # Held across `accept`, so that no answer can be listed before the message that it answers.
-        async with transcript.writing:
-            quoted = await transcript.find("gateway", posted.quote) if posted.quote else None
-            await self.host.accept(
-                Inbound(
-                    id=posted.id,
-                    sender=caller.user,
-                    sender_name=caller.name,
-                    text=posted.text,
-                    # An "ok" from a page that was offline must not answer a request that it had not shown yet.
-                    written_at=None if posted.seen is None else await transcript.behind_since(posted.seen),
-                    echoes=(posted.quote,) if posted.quote else (),
-                    quote=quoted.text if quoted else "" if posted.quote else None,
-                )
+        quoted = await transcript.find("gateway", posted.quote) if posted.quote else None
+        quote = Quote(quoted.id, quoted.text[:_EXCERPT]) if quoted else None
+        line = Line(id=posted.id, author="user", text=posted.text, quote=quote)
+        await transcript.stage(line)
+        await self.host.accept(
+            Inbound(
+                id=posted.id,
+                sender=caller.user,
+                sender_name=caller.name,
+                text=posted.text,
+                # An "ok" from a page that was offline must not answer a request that it had not shown yet.
+                written_at=None if posted.seen is None else await transcript.behind_since(posted.seen),
+                echoes=(posted.quote,) if posted.quote else (),
+                quote=quoted.text if quoted else "" if posted.quote else None,
+                context={"line": posted.id},
             )
-            quote = Quote(quoted.id, quoted.text[:_EXCERPT]) if quoted else None
-            return await transcript.add(Line(id=posted.id, author="user", text=posted.text, quote=quote))
+        )
+        return await transcript.add(line)
 
     async def _read(self, caller: Identity, request: web.Request) -> Page:
         try:

@@ -1,6 +1,5 @@
 """Who a browser is: a JSON Web Token (HS256), signed by the host site or, for a visitor, by the gateway."""
 
-import asyncio
 import base64
 import hmac
 import secrets
@@ -34,16 +33,12 @@ class Identities:
         self._host = host
         self._visitors = visitors
         self._own_key: str | None = None
-        self._making_key = asyncio.Lock()
 
     async def new_visitor(self) -> tuple[str, str]:
         """A new id and its token. Nothing is stored for a visitor until they write."""
         if not self._visitors:
             raise Forbidden("this chat takes no anonymous visitors; open it with a signed link")
-        async with self._making_key:
-            if not (key := await self._visitor_key()):
-                key = secrets.token_urlsafe(32)
-                await self._host.remember("key", key)
+        key = await self._visitor_key() or await self._host.update("key", lambda old: old or secrets.token_urlsafe(32))
         visitor = Identity(VISITOR + secrets.token_hex(10), int(self._host.clock.now()) + LONGEST_LIFE)
         return visitor.user, sign(visitor, key)
 

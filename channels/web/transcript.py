@@ -1,23 +1,28 @@
 """One person's chat, as numbered lines in the channel's own values. A line costs three writes, however long the chat.
 
-    line/<seq>/<user>        the line
+    head/<user>              the first number, and the latest line
+    line/<seq>/<user>        an earlier line
     id/<author>/<id>/<user>  its number
-    span/<user>              the first and last numbers
+    staged/<id>/<user>       what the person wrote, until it has a number
 
-The span is written last. A line outside it was cut off by a crash: nobody reads it, and the next one replaces it.
+One atomic change of the head adds a line, so nodes need no lock. Whoever replaces the latest line files it first.
 """
 
 import asyncio
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from channels.base import Host
+from channels.messages import Button
 
 KEPT_FOR = 30 * 86_400.0
 PAGE_SIZE = 100
+#: Seconds between a waiting reader's looks for another node's line.
+_LOOK_EVERY = 1.0
+_STAGED_FOR = 600.0
 Author = Literal["user", "gateway"]
 
 
@@ -37,6 +42,9 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     markdown: bool = False
     reference: str = ""
     quote: Quote | None = None
+    buttons: tuple[Button, ...] = ()
+    #: The id of the line whose buttons this one's text replaces.
+    closes: str = ""
 
 
 class Page(Struct):
@@ -47,82 +55,117 @@ class Page(Struct):
     earlier: int | None
 
 
-class Span(NamedTuple):
-    first: int
-    last: int
+class _Head(Struct):
+    first: int = 0
+    latest: Line | None = None
+
+    @property
+    def last(self) -> int:
+        return self.latest.seq if self.latest else 0
 
 
 class Transcript:
     def __init__(self, user: str, host: Host) -> None:
-        #: Hold it to add a line.
-        self.writing = asyncio.Lock()
         self._user = user
         self._host = host
         self._grown = asyncio.Event()
 
     async def add(self, line: Line) -> Line:
         """Number, date and store a line, unless its id is there already."""
-        if known := await self.find(line.author, line.id):
-            return known
-        now, span = self._host.clock.now(), await self._span()
-        # Numbers start from the time, so that a cursor into a transcript that has expired lies before all of the next.
-        line.seq, line.at = span.last + 1 if span.last else int(now * 1000), round(now, 3)
-        await asyncio.gather(self._keep(f"line/{line.seq}", line), self._keep(f"id/{line.author}/{line.id}", line.seq))
-        await self._keep("span", Span(span.first or line.seq, line.seq))
-        grown, self._grown = self._grown, asyncio.Event()
-        grown.set()
-        return line
+        while True:
+            head = await self._head()
+            if known := await self._find(head, line.author, line.id):
+                return known
+            now = self._host.clock.now()
+            # Numbers start from the time, so that a cursor into an expired transcript lies before all of the next.
+            line.seq, line.at = head.last + 1 if head.last else int(now * 1000), round(now, 3)
+            if await self._append(head, line):
+                grown, self._grown = self._grown, asyncio.Event()
+                grown.set()
+                return line
+
+    async def stage(self, line: Line) -> None:
+        """Keep a person's line unlisted, where any node can `add_staged` it."""
+        await self._keep(f"staged/{line.id}", line, _STAGED_FOR)
+
+    async def add_staged(self, line_id: str) -> None:
+        if stored := await self._recall(f"staged/{line_id}"):
+            await self.add(msgspec.json.decode(stored, type=Line))
 
     async def find(self, author: Author, line_id: str) -> Line | None:
-        seq = await self._recall(f"id/{author}/{line_id}")
-        span = await self._span() if seq else Span(0, 0)
-        if seq is None or not span.first <= int(seq) <= span.last:
-            return None
-        line = await self._line(int(seq))
-        return line if line and (line.author, line.id) == (author, line_id) else None
+        return await self._find(await self._head(), author, line_id)
 
     async def behind_since(self, cursor: int) -> float | None:
         """The moment that a reader at this cursor has caught up to. None if they have read everything."""
-        if cursor >= (await self._span()).last:
+        if cursor >= (head := await self._head()).last:
             return None
-        line = await self._line(cursor)
+        line = await self._line(head, cursor)
         return line.at if line else self._host.clock.now() - KEPT_FOR
 
     async def before(self, seq: int | None) -> Page:
         """The lines just before this one, or the latest."""
-        span = await self._span()
-        end = span.last if seq is None else min(seq - 1, span.last)
-        return await self._page(span, end - PAGE_SIZE + 1, end)
+        head = await self._head()
+        end = head.last if seq is None else min(seq - 1, head.last)
+        return await self._page(head, end - PAGE_SIZE + 1, end)
 
     async def after(self, cursor: int, wait: float) -> Page:
         """The lines that follow the cursor. If there are none, wait this many seconds for one."""
-        grown, span = self._grown, await self._span()
-        if cursor > span.last:  # the store was restored from a backup, or the whole transcript has expired
-            return await self.before(None)
-        if cursor == span.last and wait:
+        now = asyncio.get_running_loop().time
+        deadline = now() + wait
+        while True:
+            grown, head = self._grown, await self._head()
+            if cursor != head.last or now() >= deadline:
+                break
             with suppress(TimeoutError):
-                async with asyncio.timeout(wait):
+                async with asyncio.timeout_at(min(deadline, now() + _LOOK_EVERY)):
                     await grown.wait()
-            span = await self._span()
-        start = max(cursor + 1, span.first)
-        return await self._page(span, start, min(start + PAGE_SIZE - 1, span.last))
+        if cursor > head.last:  # the store was restored from a backup, or the whole transcript has expired
+            return await self.before(None)
+        start = max(cursor + 1, head.first)
+        return await self._page(head, start, min(start + PAGE_SIZE - 1, head.last))
 
-    async def _page(self, span: Span, start: int, end: int) -> Page:
-        start = max(start, span.first, 1)
-        lines = await asyncio.gather(*map(self._line, range(start, end + 1)))
+    async def _append(self, head: _Head, line: Line) -> bool:
+        """False if another line came first."""
+        if (latest := head.latest) and (life := latest.at + KEPT_FOR - line.at) > 0:
+            await asyncio.gather(
+                self._keep(f"line/{latest.seq}", latest, life),
+                self._keep(f"id/{latest.author}/{latest.id}", latest.seq, life),
+            )
+        mine = msgspec.json.encode(_Head(head.first or line.seq, line)).decode()
+
+        def change(stored: str | None) -> str:
+            return stored if stored and _head_of(stored).last != head.last else mine
+
+        return await self._host.update(f"head/{self._user}", change, seconds=KEPT_FOR) == mine
+
+    async def _find(self, head: _Head, author: Author, line_id: str) -> Line | None:
+        if head.latest and (head.latest.author, head.latest.id) == (author, line_id):
+            return head.latest
+        seq = await self._recall(f"id/{author}/{line_id}")
+        return await self._line(head, int(seq)) if seq else None
+
+    async def _page(self, head: _Head, start: int, end: int) -> Page:
+        start = max(start, head.first, 1)
+        lines = await asyncio.gather(*(self._line(head, seq) for seq in range(start, end + 1)))
         # The oldest lines expire first, so nothing precedes a missing one.
-        earlier = start if lines and lines[0] and start > span.first else None
+        earlier = start if lines and lines[0] and start > head.first else None
         return Page([line for line in lines if line], max(end, 0), earlier)
 
-    async def _span(self) -> Span:
-        return msgspec.json.decode(await self._recall("span") or "[0, 0]", type=Span)
+    async def _head(self) -> _Head:
+        return _head_of(await self._recall("head") or "{}")
 
-    async def _line(self, seq: int) -> Line | None:
+    async def _line(self, head: _Head, seq: int) -> Line | None:
+        if seq == head.last:
+            return head.latest
         stored = await self._recall(f"line/{seq}")
         return msgspec.json.decode(stored, type=Line) if stored else None
 
     async def _recall(self, key: str) -> str | None:
         return await self._host.recall(f"{key}/{self._user}")
 
-    async def _keep(self, key: str, value: object) -> None:
-        await self._host.remember(f"{key}/{self._user}", msgspec.json.encode(value).decode(), seconds=KEPT_FOR)
+    async def _keep(self, key: str, value: object, seconds: float) -> None:
+        await self._host.remember(f"{key}/{self._user}", msgspec.json.encode(value).decode(), seconds=seconds)
+
+
+def _head_of(stored: str) -> _Head:
+    return msgspec.json.decode(stored, type=_Head)

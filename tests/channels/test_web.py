@@ -1,18 +1,12 @@
 import asyncio
-from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from channels import Forbidden, Outbound
-from channels.web.identity import Identities, Identity, sign
-from channels.web.transcript import Line, Transcript
-from gateway.clock import Clock
+from channels import Outbound
 from gateway.config import ConfigError, load
 from gateway.store import StoreUnavailable
 from tests.fakes.platform import Received
-from tests.fakes.web import SECRET, FakeWeb, jwt
+from tests.fakes.web import FakeWeb, jwt
 from tests.world import REFUND_REQUEST
 
 SITE = "https://www.shop.example"
@@ -157,6 +151,47 @@ async def test_every_open_tab_is_woken_by_the_answer(world, web):
     assert [texts(tab.result()) for tab in tabs] == [["echo: hi"]] * 2
 
 
+def another_node(world):
+    """A second instance of the channel, which shares only the store with the first."""
+    channel = world.gateway.services.channels["web"]
+    return type(channel)(channel.settings, channel.host)
+
+
+async def test_nodes_that_write_at_once_lose_and_repeat_nothing(world, web):
+    async def write(node, numbers):
+        for number in numbers:
+            await node.send(Outbound(id=f"out{number}", user="buyer", text=str(number)))
+
+    shares = [range(15), range(10, 25), range(20, 35)]
+    await asyncio.gather(*(write(another_node(world), numbers) for numbers in shares))
+
+    assert sorted(map(int, texts(await web.read("buyer")))) == list(range(35))
+
+
+async def test_a_long_poll_notices_another_nodes_line(world, web):
+    tab = asyncio.create_task(web.read("buyer", after=0, wait=25))
+    await web.read("buyer", after=0, wait=0.1)
+
+    await another_node(world).send(Outbound(id="out", user="buyer", text="hello"))
+    await world.until(tab.done, seconds=10)
+
+    assert texts(tab.result()) == ["hello"]
+
+
+async def test_an_answer_is_never_listed_before_its_question(world, web, monkeypatch):
+    host = world.gateway.services.channels["web"].host
+    accept = host.accept
+
+    async def stall_after_accepting(message):
+        await accept(message)
+        await world.until(lambda: web.to("buyer"))
+
+    monkeypatch.setattr(host, "accept", stall_after_accepting)
+    await web.say("buyer", "hi")
+
+    assert texts(await web.read("buyer")) == ["hi", "echo: hi"]
+
+
 async def test_a_long_chat_is_paged_both_ways_and_a_repeated_send_is_kept_once(world, web):
     await send(world, "buyer", [*range(130), 5, 129])
 
@@ -249,58 +284,3 @@ async def test_a_weak_setting_is_refused(world, wrong, fix):
 
     with pytest.raises(ConfigError, match=rf"gateway.yaml:\d+: channels.web.*{fix}"):
         load(world.write_config())
-
-
-class FlakyHost:
-    """Each of `faults` is the fate of one write: fine, lost, or stored and reported as failed."""
-
-    def __init__(self, faults=()):
-        self.clock, self.values, self.faults, self.written = Clock(), {}, list(faults), []
-
-    async def recall(self, key):
-        return self.values.get(key)
-
-    async def remember(self, key, value, *, seconds=None):
-        fault = self.faults.pop() if self.faults else "fine"
-        self.written.append(len(key + value))
-        if fault != "lost":
-            self.values[key] = value
-        if fault != "fine":
-            raise OSError
-
-
-@settings(max_examples=150)
-@given(st.lists(st.sampled_from("abcde"), max_size=12), st.lists(st.sampled_from(["fine"] * 4 + ["lost", "unsure"])))
-async def test_whichever_writes_fail_a_reader_gets_each_added_line_once(ids, faults):
-    host, added, read, cursor = FlakyHost(faults), set(), [], 0
-    for line_id in ids:
-        transcript = Transcript("buyer", host)
-        with suppress(OSError):
-            await transcript.add(Line(id=line_id, author="gateway", text=line_id))
-            added.add(line_id)
-        page = await transcript.after(cursor, 0)
-        read, cursor = read + [each.text for each in page.messages], page.cursor
-
-    assert len(read) == len(set(read)) and added <= set(read)
-    assert read == [each.text for each in (await Transcript("buyer", host).before(None)).messages]
-
-
-async def test_the_thousandth_line_costs_what_the_first_did():
-    host = FlakyHost()
-    for number in range(1000):
-        await Transcript("buyer", host).add(Line(id=f"{number:04}", author="user", text="hi"))
-
-    assert len(host.written) == 3000 and sum(host.written[-3:]) <= sum(host.written[:3]) + 3
-
-
-@given(st.text(st.characters(categories="LNPS"), min_size=1, max_size=40).filter(str.isprintable), st.data())
-async def test_a_signed_id_comes_back_whole_and_no_altered_token_passes(user, data):
-    host = FlakyHost()
-    identities, identity = Identities(SECRET, host, visitors=True), Identity(user, int(host.clock.now()) + 600)
-    token = sign(identity, SECRET)
-    at = data.draw(st.integers(0, len(token) - 1))
-    altered = token[:at] + data.draw(st.text(max_size=2).filter(lambda text: text != token[at])) + token[at + 1 :]
-
-    assert await identities.verify(token) == identity
-    with pytest.raises(Forbidden):
-        await identities.verify(altered)

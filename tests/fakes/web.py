@@ -35,6 +35,8 @@ class FakeWeb(FakePlatform):
         super().__init__()
         self.secret, self.settings = secret, settings
         self._visitors, self._cursors = {}, {}
+        #: What has replaced a message's buttons, by its id.
+        self.closed = {}
         self._numbers = itertools.count(1)
         self._reading = asyncio.Lock()
 
@@ -75,6 +77,10 @@ class FakeWeb(FakePlatform):
         status, _ = await self.call("POST", "messages", self.token(user), json=body | {"seen": seen})
         return status == 200
 
+    async def click(self, user, card, answer):
+        assert answer in [button["answer"] for button in card.raw["buttons"]]
+        await self.say(user, answer, quote=card)
+
     async def say(self, user, text, **details):
         await super().say(user, text, **details)
         for platform in self.world.platforms:
@@ -96,7 +102,12 @@ class FakeWeb(FakePlatform):
         if status != 200:
             return False
         self._cursors[user] = page["cursor"]
-        self.received += [Received(user, m["text"], m["id"], raw=m) for m in page["messages"] if m["author"] != "user"]
+        for line in page["messages"]:
+            if "closes" in line:
+                self.closed[line["closes"]] = line["text"]
+            elif line["author"] != "user":
+                labels = tuple(button["label"] for button in line.get("buttons", ()))
+                self.received.append(Received(user, line["text"], line["id"], raw=line, buttons=labels))
         return page["cursor"] != cursor
 
     async def _keep_polling(self):

@@ -27,6 +27,8 @@ export class Chat {
   #quoting = null;
   #scrolledTo = 0;
   #rows = new Map();
+  /** What stands in place of a decided request's buttons, by its id. */
+  #outcomes = new Map();
   #sending = Promise.resolve();
 
   /** `wait` is how long one poll may hold a connection. `onMessages` hears of each new batch. */
@@ -121,7 +123,11 @@ export class Chat {
   }
 
   #show(messages, { older = false } = {}) {
-    const fresh = messages.filter((m) => this.#rows.get(`${m.author}/${m.id}`)?.parentNode !== this.list);
+    for (const { closes, text } of messages.filter((m) => m.closes)) {
+      this.#outcomes.set(closes, text);
+      this.#rows.get(`gateway/${closes}`)?.querySelector(".chat-choices")?.replaceChildren(text);
+    }
+    const fresh = messages.filter((m) => !m.closes && this.#rows.get(`${m.author}/${m.id}`)?.parentNode !== this.list);
     if (!fresh.length) return;
     const following = !older && this.#isFollowing();
     const rows = fresh.map((message) => {
@@ -165,6 +171,7 @@ export class Chat {
       { className: reference ? "chat-bubble about-item" : "chat-bubble" },
       quote && element("blockquote", {}, quote.excerpt),
       ...(reference ? itemLines(text, `#${reference}`) : [element("p", {}, text)]),
+      message.buttons && this.#choices(message),
     );
     const footer = element(
       "div",
@@ -173,6 +180,14 @@ export class Chat {
       author === "gateway" && button("chat-quote", this.words.quote, () => this.#quote(message)),
     );
     return element("li", { className: `chat-message from-${author}` }, bubble, footer);
+  }
+
+  /** A click is the button's answer, quoting the request. The second click of a double one is dropped. */
+  #choices(message) {
+    const choice = ({ label, answer }) =>
+      button(`chat-choice ${answer}`, label, (click) => click.detail < 2 && this.say(answer, message));
+    const outcome = this.#outcomes.get(message.id);
+    return element("div", { className: "chat-choices" }, ...(outcome ? [outcome] : message.buttons.map(choice)));
   }
 
   #time(moment) {
