@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from channels.dingtalk.fields import Fields, string
+from channels.fields import Fields, string
 from channels.messages import Refused, RetryLater, Unknown
 
 #: Seconds between tries while something waits for an operator.
@@ -31,7 +31,9 @@ _SETUP_FAULTS = {
     "authFailed": _CREDENTIALS,
     "Forbidden.AccessDenied.ApiCountLimitForOrg": _QUOTA,
     "90020": _QUOTA,
-    "Forbidden.AccessDenied.AccessTokenPermissionDenied": "grant the app the permission 企业内机器人发送消息",
+    "Forbidden.AccessDenied.AccessTokenPermissionDenied": (
+        "grant the app the permission 企业内机器人发送消息, and Card.Instance.Write for `card_template_id`"
+    ),
     "Forbidden.AccessDenied.IpNotInWhiteList": "add this server's public IP to the app's 服务器出口IP list",
     "invalidParameter.robotCode.notExsit": "add a robot to the app, and publish it",  # DingTalk's spelling
     "bot.stopped": "the robot is switched off",

@@ -5,8 +5,8 @@ import re
 import structlog
 
 from channels.base import Malformed
-from channels.dingtalk.fields import Fields, parsed, part, seconds, string
-from channels.messages import Inbound
+from channels.fields import Fields, parsed, part, parts, seconds, string
+from channels.messages import Attachment, Inbound
 
 #: Heads the id of a sender from outside the organisation. No member's id is let through with it.
 OUTSIDER = "outside:"
@@ -40,6 +40,7 @@ def read_message(data: object, channel: str) -> Inbound | None:
         quote=_quote(fields),
         machine=_is_robot(fields, fields),
         context=_session(fields) if sender.startswith(OUTSIDER) else {},
+        attachments=_attachments(fields),
     )
 
 
@@ -76,10 +77,20 @@ def _text(fields: Fields, *, in_group: bool) -> str:
     if kind == "richText" and isinstance(segments := content.get("richText"), list):
         return _rich_text([segment for segment in segments if isinstance(segment, dict)], in_group=in_group)
     transcript = string(content, "recognition") if kind == "audio" else ""
-    return transcript or f"[{kind or 'unknown'}]"
+    return transcript or ("" if string(content, "downloadCode") else f"[{kind or 'unknown'}]")
+
+
+def _attachments(fields: Fields) -> tuple[Attachment, ...]:
+    content = part(fields, "content")
+    # In a group, a file reaches the robot only by being quoted.
+    replied = part(part(fields, "text"), "repliedMsg")
+    quoted = [] if _is_robot(replied, fields) else [part(replied, "content")]
+    holders = [] if string(content, "recognition") else [content, *parts(content, "richText"), *quoted]
+    return tuple(Attachment(string(h, "fileName"), code) for h in holders if (code := string(h, "downloadCode")))
 
 
 def _rich_text(segments: list[Fields], *, in_group: bool) -> str:
+    segments = [segment for segment in segments if "downloadCode" not in segment]
     pieces = [string(s, "text") if "text" in s else f"[{string(s, 'type') or 'unknown'}]" for s in segments]
     mentions = [piece for piece in pieces if _MENTION.fullmatch(piece)]
     # The robot is not told its own name. Only a group message's single mention is sure to be of it.

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 _TITLE_LENGTH = 40
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|[0-9]{1,9}[.)])\s")
-# A link that is not to a web page, a link defined elsewhere, or HTML. A dtmd:// link types for whoever taps it.
-_ACTIVE = re.compile(r"\]\((?!https?://)|\]:|<[A-Za-z]")
+# A link that is not to a web page, a link defined elsewhere, HTML, or a picture.
+# A dtmd:// link types for whoever taps it.
+_ACTIVE = re.compile(r"\]\((?!https?://)|\]:|<[A-Za-z]|!\[")
 
 
 class Rendered(NamedTuple):

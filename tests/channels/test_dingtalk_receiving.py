@@ -43,13 +43,11 @@ async def test_a_message_is_answered_once_however_often_it_comes(world, ding):
 
 
 async def test_each_kind_of_message_becomes_text(ding):
-    picture = {"type": "picture", "downloadCode": "dc1"}
     kinds = [
-        ("richText", {"richText": [{"text": "坏了"}, {"text": "\n"}, picture]}, "坏了\n[picture]"),
+        ("richText", {"richText": [{"text": "坏了"}, {"text": "\n"}, {"type": "emoji"}]}, "坏了\n[emoji]"),
         ("richText", {"richText": [{"text": "@小王"}, {"text": " 在吗"}]}, "@小王 在吗"),
         ("audio", {"downloadCode": "dc1", "recognition": "几点下班"}, "几点下班"),
-        ("audio", {"downloadCode": "dc1"}, "[audio]"),
-        ("picture", picture, "[picture]"),
+        ("audio", {}, "[audio]"),
         ("file", '{"fileName": "a.pdf"}', "[file]"),
         ("somethingNew", None, "[somethingNew]"),
     ]

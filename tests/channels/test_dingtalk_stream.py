@@ -164,7 +164,7 @@ async def test_a_keeper_can_sign_in_and_ping_in_its_platforms_own_way(world):
         async def ping(self, socket):
             await socket.send('{"headers": {}, "data": "ping"}')
 
-    keeper = asyncio.create_task(Chatty(channel._api, channel.host).run())
+    keeper = asyncio.create_task(Chatty(channel._api, channel.host, cards=False).run())
     await world.until(lambda: len(ding.acks) >= 3, step=0.5)
     keeper.cancel()
     await asyncio.wait([keeper])

@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 from aiohttp import web
 
+from tests.fakes.dingtalk_cards import CardsAndMedia, error, oapi_error
 from tests.fakes.platform import FakePlatform, Received
 from tests.fakes.sockets import Connection, Sockets
 
 CLIENT_ID, SECRET, CORP_ID = "dingapp1", "ding-secret-1", "dingcorp1"
 ROBOT = "$:LWCP_v1:$robot"
 MESSAGES, CLICKS = "/v1.0/im/bot/messages/get", "/v1.0/card/instances/callback"
-CARD_TEMPLATE = "tpl-1.schema"
 SESSION_LASTS = 5400
 _TEMPLATES = {
     "sampleText": {"content"},
@@ -32,15 +32,7 @@ def signed(milliseconds, secret=SECRET):
     return {"timestamp": str(milliseconds), "sign": base64.b64encode(digest).decode()}
 
 
-def error(status, code):
-    return web.json_response({"code": code, "message": "error", "requestid": "r1"}, status=status)
-
-
-def oapi_error(code):
-    return web.json_response({"errcode": code, "errmsg": "error"})
-
-
-class FakeDingTalk(Sockets, FakePlatform):
+class FakeDingTalk(CardsAndMedia, Sockets, FakePlatform):
     def __init__(self, mode="stream"):
         super().__init__()
         self.mode = mode
@@ -84,12 +76,6 @@ class FakeDingTalk(Sockets, FakePlatform):
 
     def revoke_token(self):
         self._token = None
-
-    def file(self, data):
-        """A downloadCode. Its link tells neither the name nor the type."""
-        self._media[code := f"dc{next(self._numbers)}"] = ("", data)
-        self.links[code] = f"{self.url}/files/{code}.file"
-        return code
 
     def message(self, user, words, *, quote=None, message_id=None, chat="", written_at=None, **fields):
         """A robot message. `fields` replace its own, and None removes one."""
@@ -269,50 +255,3 @@ class FakeDingTalk(Sockets, FakePlatform):
             text = body[body["msgtype"]]["content" if body["msgtype"] == "text" else "text"]
             self.received.append(Received("" if chat else user, text, chat=chat, raw=body))
         return self.late_failures.pop(0) if self.late_failures else web.json_response({"errcode": 0, "errmsg": "ok"})
-
-    async def _create_card(self, request):
-        body = await request.json()
-        if (refusal := self._gate(request)) is not None:
-            return refusal
-        values, (space, target) = body["cardData"]["cardParamMap"], body["openSpaceId"].split("//")[1].split(".", 1)
-        if body["cardTemplateId"] != CARD_TEMPLATE:
-            return error(400, "param.templateNotExist")
-        if any(len(value.encode()) > 1024 for value in values.values()):
-            return error(400, "param.invalid")
-        if any(card.raw["outTrackId"] == body["outTrackId"] for card in self.cards):
-            return error(400, "param.cardAlreadyExist")
-        user, chat, model = ("", target, "imGroup") if space == "IM_GROUP" else (target, "", "imRobot")
-        result = {"success": body[f"{model}OpenDeliverModel"]["robotCode"] == CLIENT_ID}
-        result |= {"spaceType": space, "spaceId": target, "carrierId": f"pqk+{next(self._numbers)}="}
-        self.cards.append(Received(user, values["text"], result["carrierId"], chat, body, ("ok", "no")))
-        answer = web.json_response({"success": True, "result": {"deliverResults": [result]}})
-        return self.late_failures.pop(0) if self.late_failures else answer
-
-    async def _update_card(self, request):
-        """The template shows `status` in place of its buttons."""
-        body = await request.json()
-        if (refusal := self._gate(request)) is not None:
-            return refusal
-        (card,) = [card for card in self.cards if card.raw["outTrackId"] == body["outTrackId"]]
-        card.text, card.buttons = body["cardData"]["cardParamMap"]["status"], ()
-        return web.json_response({"success": True})
-
-    async def _link(self, request):
-        link = self.links.get((await request.json())["downloadCode"])
-        if (refusal := self._gate(request)) is not None:
-            return refusal
-        return (
-            web.json_response({"downloadUrl": link}) if link else error(400, "invalidParameter.robotCode.downloadCode")
-        )
-
-    async def _download(self, request):
-        self.downloads += 1
-        return web.Response(body=self._media[request.match_info["id"]][1])
-
-    async def _upload(self, request):
-        form = await request.post()
-        with form["media"].file as file:
-            self._media[media := f"@m{next(self._numbers)}"] = (form["media"].filename, file.read())
-        if request.query["access_token"] != self._token:
-            return oapi_error(40014)
-        return web.json_response({"errcode": 0, "media_id": media, "type": form["type"]})

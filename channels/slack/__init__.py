@@ -1,0 +1,5 @@
+"""A Slack app: direct messages, and channels that mention it."""
+
+from channels.slack.channel import Slack
+
+__all__ = ["Slack"]

@@ -1,0 +1,31 @@
+"""Slack's mrkdwn, in and out."""
+
+import re
+
+from channels import markdown
+
+_ANGLED = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+
+
+def escaped(text: str) -> str:
+    """After this, nothing in it can mention anyone."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+_MRKDWN = markdown.Dialect(escaped, bold="*", italic="_", code="`", fence="```", link="<{url}|{label}>")
+
+
+def rendered(text: str, style: str) -> str:
+    return markdown.translate(text, _MRKDWN) if style == "markdown" else escaped(text)
+
+
+def typed(text: str, bot: str) -> str:
+    """What the person typed, without the mention of the bot."""
+
+    def readable(found: re.Match[str]) -> str:
+        target, label = found[1], found[2] or ""
+        if target == f"@{bot}":
+            return ""
+        return f"#{label or target[1:]}" if target.startswith("#") else label if label and label in target else target
+
+    return _ANGLED.sub(readable, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
