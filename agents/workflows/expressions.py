@@ -11,7 +11,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator
 
 _REFERENCE = re.compile(r"\$(user_input|idempotency_key|(?:steps|arguments|result)(?:\.[\w-]+)+)")
-_STEP_MENTION = re.compile(r"\bsteps\.([\w-]+)")
 
 
 class ExpressionError(Exception):
@@ -81,8 +80,9 @@ def resolve(value: Any, scope: dict[str, Any]) -> Any:
     return found
 
 
-def mentioned_steps(value: Any) -> list[str]:
-    return _STEP_MENTION.findall(str(value))
+def referenced(value: Any) -> str | None:
+    """The dotted name, if this is a `$reference`."""
+    return found[1] if isinstance(value, str) and (found := _REFERENCE.fullmatch(value)) else None
 
 
 def malformed_references(value: Any) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
+from agents.checks.contracts import contract_faults
+from agents.checks.workflows import workflow_faults
 from agents.tools.sources.python import load_function
-from agents.workflows import checks as workflow_checks
 from channels.registry import channel_class
 from gateway.config.document import KeyPath
 from gateway.config.settings import Config
@@ -23,7 +24,7 @@ def faults(config: Config) -> Iterator[Finding]:
             yield from _exists(("teams", name, "chat"), team.chat.partition(":")[0], config.channels, "channel")
     yield from _tools(config)
     for name, workflow in settings.workflows.items():
-        for path, message in workflow_checks.faults(workflow, settings.tools):
+        for path, message in workflow_faults(workflow, settings.tools):
             yield ("workflows", name, *path), message
     yield from _agents(config)
 
@@ -80,13 +81,23 @@ def _tools(config: Config) -> Iterator[Finding]:
     for name, tool in tools.items():
         if tool.approval:
             yield from _exists(("tools", name, "approval", "by"), tool.approval.by, _recipients(config), "team")
-        for reader in {fact.rpartition(".")[0] for fact in tool.recheck} - {""}:
-            yield from _exists(("tools", name, "recheck"), reader, tools, "tool")
+        for path, message in contract_faults(name, tools):
+            yield ("tools", name, *path), message
+        yield from _credential(("tools", name, "credential"), tool.credential, config)
         if tool.python:
             try:
                 load_function(tool.python, config.folder)
             except ValueError as error:
                 yield ("tools", name, "python"), str(error)
+
+
+def _credential(path: KeyPath, credential: str | dict[str, str] | None, config: Config) -> Iterator[Finding]:
+    if isinstance(credential, str):
+        yield from _exists(path, credential, config.settings.credentials, "credential")
+    elif credential:
+        for channel, name in credential.items():
+            yield from _exists((*path, channel), channel, [*config.channels, "default"], "channel")
+            yield from _credential((*path, channel), name, config)
 
 
 def _agents(config: Config) -> Iterator[Finding]:

@@ -1,0 +1,1 @@
+"""Compares workflows, templates and policies with the contracts, before anything runs."""
