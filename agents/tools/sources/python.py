@@ -18,6 +18,9 @@ import structlog
 
 from agents.tools.failure import Refusal, ToolFailure
 from agents.tools.sources.base import Attempt
+from agents.tools.sources.decorator import keys_of
+from agents.tools.sources.results import bounded
+from agents.tools.sources.signature import TypedSignature
 
 log = structlog.get_logger()
 
@@ -51,19 +54,40 @@ def _load_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
+def declared(reference: str, folder: Path) -> dict[str, Any]:
+    try:
+        function = load_function(reference, folder)
+    except ValueError:  # the configuration's checks report it, at the `python` key
+        return {}
+    if (keys := keys_of(function)) is None:
+        return {}
+    try:
+        schemas = TypedSignature(function).schemas()
+    except Exception as error:  # evaluating the user's annotations can raise anything
+        reason = str(error).partition("\n")[0].partition(". ")[0]
+        raise ValueError(f"the signature of {reference} gives no schema: {reason}") from error
+    return {"description": inspect.getdoc(function) or "", **schemas, **keys}
+
+
 class PythonTool:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._takes_key = "idempotency_key" in inspect.signature(function).parameters
+        self._signature = None if keys_of(function) is None else TypedSignature(function)
 
     async def __call__(self, arguments: dict[str, Any], attempt: Attempt) -> Any:
-        arguments = _plain(arguments)  # a copy: the frozen ones must stay as they are
-        if self._takes_key:
-            arguments["idempotency_key"] = attempt.idempotency_key
         try:
+            # Either way a copy: the frozen ones must stay as they are.
+            arguments = self._signature.typed(arguments) if self._signature else _plain(arguments)
+            if self._takes_key:
+                arguments["idempotency_key"] = attempt.idempotency_key
             if inspect.iscoroutinefunction(self._function):
-                return _plain(await self._function(**arguments))
-            return _plain(await _in_own_thread(lambda: self._function(**arguments)))
+                result = await self._function(**arguments)
+            else:
+                result = await _in_own_thread(lambda: self._function(**arguments))
+            return bounded(_plain(self._signature.plain(result) if self._signature else result), attempt.max_bytes)
+        except ToolFailure:
+            raise
         except Refusal as refusal:
             raise ToolFailure("refused", str(refusal)) from None
         except (Exception, SystemExit) as error:
