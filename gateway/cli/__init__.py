@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from gateway.cli import tools
+
 ConfigFile = Annotated[Path, typer.Option("--config", "-c", metavar="FILE", help="The configuration.")]
 Language = Annotated[Literal["zh-CN", "en"], typer.Option(help="The language of the chats.")]
 DEFAULT_FILE = Path("gateway.yaml")
@@ -16,6 +18,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # they would print local variables, and so secrets
 )
+app.add_typer(tools.app, name="tools")
 
 
 @app.command()
@@ -83,6 +86,16 @@ def inspect(files: Annotated[list[Path], typer.Argument(metavar="FILE.eml...")])
     from gateway.cli import inspecting
 
     raise typer.Exit(0 if inspecting.mails(files) else 1)
+
+
+@app.command()
+def writes(state: Annotated[Literal["on", "off"], typer.Argument()], config: ConfigFile = DEFAULT_FILE) -> None:
+    """Stop or allow every write, at once and on every node. Answers and hand-offs go on."""
+    from gateway import switch
+    from gateway.cli import serving
+
+    serving.with_store(serving.configuration(config), lambda store: switch.set_writes(store, on=state == "on"))
+    typer.echo(f"Writes are {state}.")
 
 
 @app.command()

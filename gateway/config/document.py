@@ -22,6 +22,11 @@ class ConfigError(Exception):
     """One line for each fault: file, line, key, and the fix."""
 
 
+def escaped(text: str) -> str:
+    """What to write so that it is read as `text`, with no variable filled in."""
+    return _VARIABLE.sub(r"$\g<0>", text)
+
+
 class Document:
     def __init__(self, variables: Mapping[str, str | None]) -> None:
         self.faults: list[str] = []

@@ -1,15 +1,14 @@
 """Calls an HTTP tool once, and says how sure the outcome is."""
 
 from typing import Any
-from urllib.parse import quote
 
 import aiohttp
 import msgspec
-from yarl import URL
 
 from agents.tools.failure import ToolFailure
 from agents.tools.sources.base import Attempt, Connections
-from agents.tools.sources.settings import PLACEHOLDER, HttpSource
+from agents.tools.sources.encoding import Encoder
+from agents.tools.sources.settings import HttpSource
 
 _LONGEST_DETAIL = 500
 
@@ -41,21 +40,15 @@ class HttpTool:
         self._method = source.method
         # A kept-alive connection may be dead without showing it, which would make a write's outcome unknown.
         self._session = connections.shared(f"http {writes}", lambda: _session(force_close=writes))
-        self._in_url = set(PLACEHOLDER.findall(source.url))
-        self._url = quote(source.url, safe="{}%/:?#[]@!$&'()*+,;=")
-        self._headers = {"Accept": "application/json", **{k: v.get_secret_value() for k, v in source.headers.items()}}
+        self._encode = Encoder(source)
+        self._headers = {name: value.get_secret_value() for name, value in source.headers.items()}
 
     async def __call__(self, arguments: dict[str, Any], attempt: Attempt) -> Any:
-        url = URL(PLACEHOLDER.sub(lambda name: _segment(name[1], arguments[name[1]]), self._url), encoded=True)
-        rest = {name: value for name, value in arguments.items() if name not in self._in_url}
-        headers = {**self._headers, **attempt.headers}
-        if attempt.idempotency_key:
-            headers["Idempotency-Key"] = attempt.idempotency_key
-        body = None
-        if self._method in ("GET", "DELETE"):
-            url = url.extend_query(_query(rest))
-        else:
-            body, headers["Content-Type"] = msgspec.json.encode(rest), "application/json"
+        url, from_arguments, body = self._encode(arguments)
+        key = {"Idempotency-Key": attempt.idempotency_key} if attempt.idempotency_key else {}
+        # Later ones win, whatever their case, so an argument never replaces a credential.
+        layers = ({"Accept": "application/json"}, from_arguments, self._headers, attempt.headers, key)
+        headers = dict({name.lower(): (name, value) for layer in layers for name, value in layer.items()}.values())
         try:
             async with self._session.request(
                 self._method, url, data=body, headers=headers, allow_redirects=False
@@ -67,25 +60,6 @@ class HttpTool:
                     raise
         except aiohttp.ClientError as error:
             raise _network_failure(error) from None
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
-
-
-def _segment(name: str, value: Any) -> str:
-    if _text(value) in ("", ".", ".."):
-        raise ToolFailure("invalid_arguments", f"{name} cannot be {value!r}")
-    return quote(_text(value), safe="")
-
-
-def _query(arguments: dict[str, Any]) -> list[tuple[str, str]]:
-    return [
-        (name, _text(item))
-        for name, value in arguments.items()
-        for item in (value if isinstance(value, list) else [value])
-        if item is not None
-    ]
 
 
 async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
