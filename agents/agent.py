@@ -4,7 +4,7 @@ import asyncio
 
 from pydantic import Field
 
-from agents import events
+from agents import events, undoing
 from agents.journal import Clock, Journal
 from agents.loop import ModelLoop, Thinking
 from agents.model import Model
@@ -45,9 +45,8 @@ class Agent:
         self.settings = settings
         self._workflows = {name: workflows[name] for name in settings.workflows}
         used = {name: [s.tool for s in flow.steps.values() if s.tool] for name, flow in self._workflows.items()}
-        own = {name: tools[name] for names in (settings.tools, *used.values()) for name in names}
-        self._pipeline = Pipeline(own, settings.instructions, clock)
-        self._triggers = Triggers(self._workflows, {flow for flow in used if any(own[t].writes for t in used[flow])})
+        self._pipeline = Pipeline(tools, settings.instructions, clock)
+        self._triggers = Triggers(self._workflows, {flow for flow in used if any(tools[t].writes for t in used[flow])})
         self._loop = ModelLoop(model, settings.instructions, settings.tools, self._pipeline) if model else None
 
     async def run(self, journal: Journal, thinking: Thinking) -> None:
@@ -66,6 +65,8 @@ class Agent:
             journal.record(events.TaskJoined(task.id))
         if calls := [call for call in state.current_calls(task) if call.status in ("started", "ready")]:
             await self._pipeline.advance(journal, min(calls, key=lambda call: call.status != "started"))
+        elif task.unwinding:
+            undoing.take_step(journal, task, self._pipeline.tools)
         elif task.workflow:
             runner.take_step(journal, task, self._workflows.get(task.workflow), self._pipeline)
         elif not task.acted and not task.current and (name := self._triggers.match("\n".join(task.heard))):
@@ -89,7 +90,9 @@ class Agent:
             if not self._changes_subject("\n".join(state.unread), asking):
                 journal.record(events.TaskJoined(asking.id))
                 return asking
-            journal.record(events.TaskEnded(asking.id, "cancelled"))
+            undoing.cancel(journal, asking)
+            if asking.unwinding:
+                return asking
         task_id = journal.new_id()[:12]
         journal.record(events.TaskStarted(task_id))
         return state.tasks[task_id]
@@ -97,6 +100,8 @@ class Agent:
     def _changes_subject(self, text: str, asking: Task) -> bool:
         workflow, wanted = self._workflows.get(asking.workflow), self._triggers.match(text)
         step = workflow.steps.get(asking.step or "") if workflow else None
+        if wanted and asking.question:
+            return True
         if wanted is None or step is None or not (step.pattern or step.answer_pattern):
             return False
         return wanted != asking.workflow or not runner.answers(text, step) or asking.steps_taken > 0

@@ -49,6 +49,18 @@ class TaskJoined(TaskEvent):
 class TaskAsked(TaskEvent):
     """The task has asked the user something, and waits."""
 
+    #: Set when it asks for one parameter of a call that failed.
+    call: str = ""
+    field: str = ""
+    suggestions: tuple[Any, ...] = ()
+
+
+class Unwinding(TaskEvent):
+    """Its writes are undone, the latest first. Then it goes to a person, if there is a reason."""
+
+    reason: str = ""
+    detail: str = ""
+
 
 class TaskEnded(TaskEvent):
     how: Literal["answered", "handed_over", "cancelled", "dropped"]
@@ -73,6 +85,11 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
     kind: str
     detail: str = ""
+    #: The source's own name for it, such as 404.
+    status: str = ""
+    #: The parameter at fault, and values that might be meant.
+    field: str = ""
+    suggestions: tuple[Any, ...] = ()
 
 
 class Proposal(Struct, frozen=True, omit_defaults=True):
@@ -84,6 +101,8 @@ class Proposal(Struct, frozen=True, omit_defaults=True):
     writes: bool = False
     #: Set when the checks refused the call.
     problem: Problem | None = None
+    #: The call that this one reverses.
+    undoes: str = ""
 
 
 class Proposed(TaskEvent):
@@ -108,6 +127,7 @@ class Basis(Struct, frozen=True, omit_defaults=True):
     arguments: dict[str, Any]
     read_at: float
     facts: dict[str, Any]
+    confidence: float = 1.0
 
 
 class CallHeld(CallEvent):
@@ -128,31 +148,36 @@ class FactsReread(CallEvent):
 class WriteStarted(CallEvent):
     """Committed before the call is made. Found without a CallFinished, it means that nobody knows."""
 
+    #: The tool that reverses it, and that tool's parameters, which may refer to the result.
+    undo: tuple[str, dict[str, Any]] | None = None
+
+
+class Recovering(CallEvent):
+    """0 retries, 1 repairs the arguments, 2 falls back, 3 asks the user, and 4 hands over."""
+
+    level: int
+    detail: str = ""
+    #: What a read is tried with next.
+    arguments: dict[str, Any] | None = None
+
+
+class StaleDataUsed(CallEvent, tag="STALE_DATA_USED"):
+    pass
+
 
 class CallFinished(CallEvent):
     outcome: Outcome
     result: Any = None
     problem: Problem | None = None
+    #: When the result was true, if not just now; 0 for a configured default. And for how many seconds it holds.
+    as_of: float | None = None
+    holds: float = 0.0
+    confidence: float = 1.0
+    #: Where it came from, if not from the call itself: "cache", "default" or another tool.
+    source: str = ""
+    #: Seconds.
+    took: float = 0.0
 
 
 class WriteSettled(CallEvent):
     """A person has dealt with an unknown outcome."""
-
-
-ALL = (
-    Heard,
-    TaskStarted,
-    TaskJoined,
-    TaskAsked,
-    TaskEnded,
-    WorkflowStarted,
-    StepFinished,
-    Proposed,
-    ModelUsed,
-    CallHeld,
-    CallCleared,
-    FactsReread,
-    WriteStarted,
-    CallFinished,
-    WriteSettled,
-)

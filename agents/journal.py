@@ -3,11 +3,20 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
-from agents.events import AgentEvent, File, Gate
+from agents.events import AgentEvent, File, Gate, Problem
 from agents.state import AgentState, Call, Task
 
 #: A sentence of the gateway's own, by its key in templates/phrases.
-Notice = Literal["already_pending", "cancelled", "cannot_help", "write_blocked", "write_done", "write_one_to_one"]
+Notice = Literal[
+    "already_pending",
+    "cancelled",
+    "cannot_help",
+    "write_blocked",
+    "write_done",
+    "write_one_to_one",
+    "read_only",
+    "undone",
+]
 #: Why a person is needed.
 Reason = Literal[
     "asked_for_person",
@@ -15,6 +24,8 @@ Reason = Literal[
     "failures",
     "model_down",
     "no_progress",
+    "low_confidence",
+    "undo_failed",
     "workflow",
     "workflow_changed",
 ]
@@ -28,6 +39,7 @@ class Sender(NamedTuple):
     in_group: bool
     #: False where anyone could have written under this name, as in mail.
     verified: bool
+    channel: str
 
 
 class Clock(Protocol):
@@ -73,11 +85,14 @@ class Journal(Protocol):
 
     def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None: ...
 
+    def ask_for(self, task: Task, label: str, form: str, suggestions: tuple[object, ...]) -> None:
+        """Ask the user for one value. `form` is an example or a description."""
+
     def request(self, call: Call, gate: Gate) -> None:
         """Ask for the yes that a held call waits for. The answer comes as CallCleared or CallFinished."""
 
     def hand_over(self, task: Task, reason: Reason, detail: str = "") -> None:
         """Open a ticket, tell the user, and end the task."""
 
-    async def may_write(self, call: Call) -> bool:
-        """False while the same write, from any conversation, has an unknown outcome."""
+    async def bars_write(self, call: Call) -> Problem | None:
+        """Writes are switched off, or the same write, from any conversation, has an unknown outcome."""

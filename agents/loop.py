@@ -1,17 +1,17 @@
 """One round of the model loop: ask the model, then answer the user or propose its calls."""
 
 import asyncio
-from collections import Counter
 from typing import Any
 
 import msgspec
 
-from agents import events, prompt
+from agents import events, prompt, recovery, undoing
 from agents.journal import Journal
 from agents.model import Answer, Model, ModelUnavailable
 from agents.outcomes import ends_task
-from agents.state import Task
+from agents.state import Call, Task
 from agents.tools.pipeline import Pipeline
+from agents.tools.tool import Tool
 
 MAX_ROUNDS = 5
 MAX_CALLS_IN_ROUND = 16
@@ -55,9 +55,15 @@ class ModelLoop:
         self._pipeline = pipeline
 
     async def take_step(self, journal: Journal, task: Task, thinking: Thinking, deadline: float) -> None:
-        if task.current and (ends_task(journal, task) or _keeps_failing(journal, task)):
+        tools = self._pipeline.tools
+        if task.current and (
+            ends_task(journal, task)
+            or recovery.takes_over(journal, task, tools)
+            or _keeps_failing(journal, task, tools)
+        ):
             return
-        messages = [self._system, *prompt.history(journal.state, task)]
+        system = self._system | {"content": self._system["content"] + self._outages(journal)}
+        messages = [system, *prompt.history(journal.state, task, self._pipeline.clock.now())]
         if self._model.sees_images and journal.state.files:
             await prompt.show_images(messages, journal)
         request = (messages, self._offers, None if task.acted else journal.draft)
@@ -78,26 +84,33 @@ class ModelLoop:
 
     def _propose(self, journal: Journal, task: Task, answer: Answer) -> None:
         if task.rounds >= MAX_ROUNDS or len(answer.tool_calls) > MAX_CALLS_IN_ROUND:
-            journal.hand_over(task, "no_progress", "too many tool calls")
+            undoing.give_up(journal, task, "no_progress", "too many tool calls")
             return
-        proposals, wire_calls = [], []
+        wanted, wire_calls = [], []
         for asked, as_it_came in zip(answer.tool_calls, answer.message["tool_calls"], strict=True):
             name, arguments = asked.function.name, _parsed(asked.function.arguments)
-            proposals.append(self._pipeline.propose(journal, name, arguments, offered=self._offered))
+            wanted.append((name, arguments))
             # Servers refuse a history that holds their own broken JSON or a call without an id.
             if not isinstance(asked.function.arguments, str) or not isinstance(arguments, dict):
                 valid = msgspec.json.encode(arguments if isinstance(arguments, dict) else {}).decode()
                 as_it_came = {**as_it_came, "function": {"name": name, "arguments": valid}}
-            wire_calls.append({"type": "function", **as_it_came, "id": asked.id or proposals[-1].id[:9]})
-        earlier = [call for call in journal.state.calls() if call.task == task.id]
-        counts = Counter(msgspec.json.encode([c.tool, c.arguments], order="sorted") for c in earlier)
-        if any(
-            counts[msgspec.json.encode([p.tool, p.arguments], order="sorted")] >= MAX_SAME_CALL - 1 for p in proposals
-        ):
-            journal.hand_over(task, "no_progress", "the same call again and again")
+            wire_calls.append({"type": "function", **as_it_came, "id": asked.id or journal.new_id()[:9]})
+        earlier = journal.state.calls_of(task)
+        if any(sum(_is_same(call, *again) for call in earlier) >= MAX_SAME_CALL - 1 for again in wanted):
+            undoing.give_up(journal, task, "no_progress", "the same call again and again")
             return
         message = {**answer.message, "role": "assistant", "tool_calls": wire_calls}
-        journal.record(events.Proposed(task.id, proposals, message))
+        self._pipeline.propose(journal, task, wanted, self._offered, message=message)
+
+    def _outages(self, journal: Journal) -> str:
+        tools = [self._pipeline.tools[name] for name in self._offered]
+        down = [t.name for t in tools if t.breaker.is_open or ((c := t.credential(journal.sender)) and c.is_broken)]
+        return f"\nUnavailable at the moment: {', '.join(down)}. If one is needed, tell the user." if down else ""
+
+
+def _is_same(call: Call, tool: str, arguments: Any) -> bool:
+    given = arguments if isinstance(arguments, dict) else {}
+    return call.tool == tool and all(str(call.arguments.get(name)) == str(value) for name, value in given.items())
 
 
 def _parsed(arguments: Any) -> Any:
@@ -109,12 +122,16 @@ def _parsed(arguments: Any) -> Any:
         return None
 
 
-def _keeps_failing(journal: Journal, task: Task) -> bool:
-    latest = [call for call in journal.state.calls() if call.task == task.id][:MAX_FAILURES]
-    if task.rounds < MAX_FAILURES or any(call.status != "failed" for call in latest):
+def _keeps_failing(journal: Journal, task: Task, tools: dict[str, Tool]) -> bool:
+    latest = journal.state.calls_of(task)[:MAX_FAILURES]
+    answered = task.question and task.question.call in task.current
+    if (
+        task.rounds < MAX_FAILURES
+        or answered
+        or any(c.status != "failed" or recovery.is_skipped(c, tools) for c in latest)
+    ):
         return False
-    problem = latest[0].problem
-    journal.hand_over(task, "failures", f"{latest[0].tool}: {problem.detail if problem else ''}")
+    recovery.hand_over(journal, task, latest[0])
     return True
 
 

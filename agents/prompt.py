@@ -12,6 +12,8 @@ from agents.state import AgentState, Call, Round, Said, Task
 #: In characters. The oldest turns give way first; the task in hand is always there.
 HISTORY_BUDGET = 24_000
 LONGEST_ENTRY = 16_000
+#: Seconds for which a result counts as just read, whatever its contract says.
+_ONE_TURN = 15.0
 MOST_IMAGES, LARGEST_IMAGE = 3, 7 << 20
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
@@ -29,12 +31,12 @@ def system_message(instructions: str) -> dict[str, Any]:
     return {"role": "system", "content": f"{instructions.strip()}\n{RULES}".strip()}
 
 
-def history(state: AgentState, task: Task) -> list[dict[str, Any]]:
+def history(state: AgentState, task: Task, now: float) -> list[dict[str, Any]]:
     entries: list[list[dict[str, Any]]] = []
     room = HISTORY_BUDGET
     for entry in reversed(_ending_with(task, state.transcript)):
         if room > 0 or entry.task == task.id:
-            rendered = [_said(entry)] if isinstance(entry, Said) else _round(entry)
+            rendered = [_said(entry)] if isinstance(entry, Said) else _round(entry, now)
             room -= sum(len(message.get("content") or "") for message in rendered)
             entries.append(rendered)
     messages: list[dict[str, Any]] = []
@@ -81,17 +83,23 @@ def _said(said: Said) -> dict[str, Any]:
     return {"role": "user" if said.speaker == "user" else "assistant", "content": _clipped(text)}
 
 
-def _round(entry: Round) -> list[dict[str, Any]]:
+def _round(entry: Round, now: float) -> list[dict[str, Any]]:
     if entry.message is None:
         return []
     results = [
-        {"role": "tool", "tool_call_id": asked["id"], "content": _clipped(msgspec.json.encode(_result(call)).decode())}
+        {
+            "role": "tool",
+            "tool_call_id": asked["id"],
+            "content": _clipped(msgspec.json.encode(_result(call, now)).decode()),
+        }
         for asked, call in zip(entry.message["tool_calls"], entry.calls, strict=True)
     ]
     return [entry.message, *results]
 
 
-def _result(call: Call) -> Any:
+def _result(call: Call, now: float) -> Any:
+    if call.status == "done" and not call.writes and (call.stale or now - call.as_of > max(call.holds, _ONE_TURN)):
+        return {"stale": "may be out of date", "data": call.result}
     if call.status == "done":
         return call.result
     if call.problem is None:

@@ -30,6 +30,12 @@ class Call(Struct, omit_defaults=True):
     #: It has waited for someone's yes, so the user expects to hear how it ended.
     was_held: bool = False
     settled: bool = False
+    as_of: float = 0.0
+    holds: float = 0.0
+    confidence: float = 1.0
+    stale: bool = False
+    undo: tuple[str, dict[str, Any]] | None = None
+    undoes: str = ""
 
     @property
     def unsettled(self) -> bool:
@@ -75,6 +81,10 @@ class Task(Struct, omit_defaults=True):
     step: str | None = None
     steps: dict[str, StepResult] = {}
     steps_taken: int = 0
+    question: events.TaskAsked | None = None
+    unwinding: events.Unwinding | None = None
+    #: It has stale data that the user has not been warned of.
+    used_stale: bool = False
 
 
 class AgentState(Struct, omit_defaults=True):
@@ -94,6 +104,10 @@ class AgentState(Struct, omit_defaults=True):
 
     def call(self, call_id: str) -> Call:
         return next(call for call in self.calls() if call.id == call_id)
+
+    def calls_of(self, task: Task) -> list[Call]:
+        """Newest first."""
+        return [call for call in self.calls() if call.task == task.id]
 
     def current_calls(self, task: Task) -> list[Call]:
         return [self.call(call_id) for call_id in task.current]
@@ -145,11 +159,15 @@ class AgentState(Struct, omit_defaults=True):
         match event:
             case events.TaskJoined():
                 task.restarts += task.asked_at is None
+                task.rounds = task.rounds if task.asked_at is None else 0
                 task.asked_at = None
                 self._take_unread(task)
             case events.TaskAsked():
                 task.asked_at = at
                 task.asks += 1
+                task.question = event if event.call else None
+            case events.Unwinding():
+                task.unwinding, task.asked_at, task.current, task.acted = event, None, [], True
             case events.WorkflowStarted():
                 task.workflow, task.version, task.step = event.workflow, event.version, event.step
             case events.StepFinished():
@@ -162,7 +180,7 @@ class AgentState(Struct, omit_defaults=True):
                     for p in event.calls
                 ]
                 for call, proposal in zip(calls, event.calls, strict=True):
-                    call.problem = proposal.problem
+                    call.problem, call.undoes = proposal.problem, proposal.undoes
                 self.transcript.append(Round(task.id, calls, event.message))
                 task.current = [call.id for call in calls]
                 task.rounds += 1
@@ -179,11 +197,17 @@ class AgentState(Struct, omit_defaults=True):
             case events.FactsReread():
                 for read in self.calls():
                     if (read.status, read.tool, read.arguments) == ("done", event.tool, event.arguments):
-                        read.result, read.at = event.result, at
+                        read.result, read.at, read.as_of, read.stale = event.result, at, at, False
             case events.WriteStarted():
-                call.status, task.acted = "started", True
+                call.status, call.undo, task.acted = "started", event.undo, True
+            case events.Recovering():
+                call.arguments = event.arguments or call.arguments
+            case events.StaleDataUsed():
+                call.stale = task.used_stale = True
             case events.CallFinished():
                 call.status, call.result, call.problem, call.at = event.outcome, event.result, event.problem, at
+                call.as_of = at if event.as_of is None else event.as_of
+                call.holds, call.confidence = event.holds, event.confidence
                 if call.was_held:
                     task.rounds = 0
 

@@ -20,6 +20,7 @@ from gateway import server
 from gateway.backoff import backoff
 from gateway.clock import Clock
 from gateway.config import Config
+from gateway.credentials import Credential
 from gateway.intake import ChannelHost
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
@@ -27,6 +28,7 @@ from gateway.phrases import Phrases
 from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import open_store
+from gateway.values import OwnValues
 
 DRAIN_SECONDS = 7.0
 log = structlog.get_logger()
@@ -90,7 +92,11 @@ def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     settings, clock = services.config.settings, services.clock
     connections = Connections(services.config.folder)
     stack.push_async_callback(connections.close)
-    tools = {name: Tool(name, tool, connections, clock) for name, tool in settings.tools.items()}
+    http = connections.shared("tokens", lambda: aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)))
+    for name, credential in settings.credentials.items():
+        services.credentials[name] = Credential(credential, http, OwnValues(name, services, "credential"))
+    tools = services.tools
+    tools |= {name: Tool(name, tool, connections, services.credentials, clock) for name, tool in settings.tools.items()}
     models = {name: Model(model, clock) for name, model in settings.models.items()}
     services.models = models
     for model in models.values():

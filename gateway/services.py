@@ -7,9 +7,11 @@ from zoneinfo import ZoneInfo
 
 from agents.agent import Agent
 from agents.model import Model
+from agents.tools.tool import Tool
 from channels import Channel
 from gateway.clock import Clock
 from gateway.config import Config
+from gateway.credentials import Credential
 from gateway.health import Health
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
@@ -26,6 +28,8 @@ class Services:
     people: People
     timezone: ZoneInfo
     agents: dict[str, Agent] = field(default_factory=dict)
+    credentials: dict[str, Credential] = field(default_factory=dict)
+    tools: dict[str, Tool] = field(default_factory=dict)
     models: dict[str, Model] = field(default_factory=dict)
     channels: dict[str, Channel[Any]] = field(default_factory=dict)
     pacers: dict[str, Pacer] = field(default_factory=dict)

@@ -30,7 +30,9 @@ def basis_of(call: Call, contract: ToolSettings, state: AgentState) -> list[Basi
         same_value = any(isinstance(value, str) and value in own.values() for value in read.arguments.values())
         about_another = any(own[name] != read.arguments[name] for name in shared)
         if not read.writes and not about_another and (shared or same_value or read.task == call.task):
-            basis.append(Basis(read.tool, read.arguments, read.at, facts_of(read.result)))
+            # A stand-in is read again before the write, so it is its age that counts and not its confidence.
+            age, confidence = (0.0, 1.0) if read.stale else (read.as_of, read.confidence)
+            basis.append(Basis(read.tool, read.arguments, age, facts_of(read.result), confidence))
     return basis
 
 

@@ -18,12 +18,13 @@ class ToolFailure(Exception):
         detail: str,
         *,
         status: str = "",
+        field: str = "",
         transient: bool = False,
         uncertain: bool = False,
         retry_after: float = 0.0,
     ) -> None:
         super().__init__(f"{kind}: {detail}")
-        self.problem = Problem(kind, detail)
+        self.problem = Problem(kind, detail, field=field)
         self.status = status
         self.transient = transient
         self.uncertain = uncertain

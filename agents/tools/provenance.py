@@ -1,4 +1,4 @@
-"""An id must come from the user's words, an earlier result or the configuration. An invented one is never sent."""
+"""Ids, phone numbers and addresses must come from the user, a result or the configuration. Others are never sent."""
 
 import re
 import unicodedata
@@ -6,45 +6,52 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.state import AgentState, Round
+from agents.tools.schemas import leaves
+
+_ID = re.compile(r"^ids?$|_ids?$|[a-z]Ids?$")
+_CONTACT = re.compile(
+    r"(?:^|_)(?:phone|mobile|tel|telephone|e_?mail|address\d?|addr|street|zip|postcode)(?:_?(?:number|no|code))?$"
+)
+_SEPARATORS = r"[\W_]{0,3}"
 
 
-def invented_id(arguments: dict[str, Any], state: AgentState, configured: str) -> str | None:
-    """The name of an id parameter whose value has no source."""
-    ids = list(_ids(arguments))
-    if not ids:
-        return None
-    sources = _fold("\n".join([configured, *_known_text(state)]))
-    for name, value in ids:
-        # Whole tokens only: order 123 is not vouched for by order 1234.
-        if not re.search(rf"(?<![a-z0-9]){re.escape(_fold(str(value)))}(?![a-z0-9])", sources):
-            return name
+def invented(arguments: dict[str, Any], schema: dict[str, Any], state: AgentState, configured: str) -> str | None:
+    """The name of a parameter whose value has no source."""
+    sources = None
+    for name, declared, value in leaves(arguments, schema):
+        if (kind := _kind(name, declared)) and value != "" and not isinstance(value, bool):
+            sources = sources or _fold("\n".join([configured, *_known_text(state)]))
+            if not _occurs(_fold(str(value)), sources, loosely=kind == "contact"):
+                return name
     return None
 
 
-def _scalars(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _scalars(item)
-    elif value is not None:
-        yield value
+def _kind(name: str, schema: dict[str, Any]) -> str:
+    wanted, tag = schema.get("x-provenance"), str(schema.get("x-tag", ""))
+    if wanted is False:
+        return ""
+    if tag.startswith("contact:") or _CONTACT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()):
+        return "contact"
+    return "id" if wanted or tag.startswith("identity:") or _ID.search(name) else ""
 
 
-def _ids(value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _ids(item)
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            if name == "id" or name.endswith(("_id", "_ids", "Id", "Ids")):
-                yield from ((name, scalar) for scalar in _scalars(item))
-            else:
-                yield from _ids(item)
+def _occurs(value: str, sources: str, *, loosely: bool) -> bool:
+    """Whole tokens only: order 123 is not vouched for by order 1234. People space and punctuate as they like."""
+    body = re.escape(value.removeprefix("#"))
+    if loosely and "@" not in value:
+        body = _SEPARATORS.join(re.findall(r"[^\W_]", value.removeprefix("+86")))
+    elif len(value) >= 8:
+        body = "[ -]?".join(map(re.escape, value.removeprefix("#")))
+    start, end = (r"(?:(?<![a-z0-9])|(?<=\+86))", "(?![a-z0-9])")
+    return bool(re.search((start if value[0].isascii() else "") + body + (end if value[-1].isascii() else ""), sources))
 
 
 def _known_text(state: AgentState) -> Iterator[str]:
     for entry in state.transcript:
         if isinstance(entry, Round):
-            yield from (str(call.result) for call in entry.calls if call.status == "done")
+            for call in entry.calls:
+                # The failure's own text is no source: it often repeats the invented value.
+                yield str(call.result if call.status == "done" else call.problem.suggestions if call.problem else "")
         elif entry.speaker != "agent":
             yield entry.text
 

@@ -1,97 +1,145 @@
-"""A contract, ready to use: checks arguments on the way in and results on the way out."""
+"""A contract, ready to use: makes a call within its bounds, and retries where that is safe."""
 
 import asyncio
-from typing import Any
+import hashlib
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NamedTuple, Protocol
 
-from jsonschema import Draft202012Validator, ValidationError
-from jsonschema.exceptions import best_match
-from referencing import Registry
+import msgspec
+from msgspec.structs import replace
 
+from agents.events import Problem
 from agents.journal import Clock, Sender
-from agents.tools.coercion import coerce
-from agents.tools.contract import ToolSettings
+from agents.tools.arguments import InputContract
+from agents.tools.breaker import Breaker
+from agents.tools.cache import Cache
+from agents.tools.contract import OnError, ToolSettings
 from agents.tools.failure import ToolFailure
 from agents.tools.output import OutputContract
+from agents.tools.schemas import without_extensions
 from agents.tools.sources.base import Attempt, Connections
 from agents.tools.sources.registry import open_source
 
 RETRY_WAITS = (1.0, 2.0)
 _LONGEST_RETRY_AFTER = 30.0
+#: Bytes. Checking more would hold up the event loop.
+_LARGE = 8192
 
 
-def offered_schema(contract: ToolSettings) -> dict[str, Any]:
-    """The input as the model and workflows see it, without the parameters that are bound to the sender."""
-    schema = {"type": "object", **contract.input}
-    schema["properties"] = {k: v for k, v in contract.input.get("properties", {}).items() if k not in contract.bind}
-    if "required" in schema:
-        schema["required"] = [name for name in schema["required"] if name not in contract.bind]
-    return schema
+class Credential(Protocol):
+    @property
+    def is_broken(self) -> bool:
+        """Its latest refresh failed, and no token is left."""
+
+    async def call(self, request: Callable[[Mapping[str, str]], Awaitable[Any]]) -> Any:
+        """Run `request` with its headers. Raises ToolFailure("no_credential") if it has none to give."""
+
+
+class Caller(NamedTuple):
+    sender: Sender
+    task: str
+    #: Told of each transient failure that is about to be retried.
+    retrying: Callable[[Problem], None] = lambda problem: None
+
+
+def trace_id(task: str) -> str:
+    """A task's id as W3C Trace Context writes one."""
+    return hashlib.sha256(task.encode()).hexdigest()[:32]
 
 
 class Tool:
-    def __init__(self, name: str, contract: ToolSettings, connections: Connections, clock: Clock) -> None:
+    def __init__(
+        self,
+        name: str,
+        contract: ToolSettings,
+        connections: Connections,
+        credentials: Mapping[str, Credential],
+        clock: Clock,
+    ) -> None:
         self.name = name
         self.contract = contract
-        self.writes = contract.level != "read"
-        self.schema = offered_schema(contract)
+        self.writes = contract.writes
+        self.input = InputContract(contract)
+        self.breaker = Breaker(clock)
+        self.cache = Cache()
         self._clock = clock
-        # An empty registry: a $ref is never fetched from the network.
-        self._input = Draft202012Validator(self.schema, registry=Registry())
+        self._credentials = credentials
         self._output = OutputContract(contract.output) if contract.output else None
         self._source = open_source(contract, connections)
+        self._slots = asyncio.Semaphore(contract.max_concurrency)
 
     def offer(self) -> dict[str, Any]:
-        function = {"name": self.name, "description": self.contract.description, "parameters": self.schema}
+        parameters = without_extensions(self.input.schema)
+        function = {"name": self.name, "description": self.contract.description, "parameters": parameters}
         return {"type": "function", "function": function}
-
-    def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Coerce and validate. A value given for a bound parameter is dropped."""
-        declared, required = self.schema["properties"], self.schema.get("required", ())
-        given: dict[str, Any] = {name: value for name, value in arguments.items() if name not in self.contract.bind}
-        if not self.schema.get("additionalProperties"):
-            undeclared = [name for name in given if name not in declared and name not in required]
-            # A read can do without them. A write without its `dry_run` would be another write.
-            if undeclared and self.writes:
-                detail = f"{undeclared[0]} is not a parameter; the parameters are: {', '.join(declared) or 'none'}"
-                raise ToolFailure("invalid_arguments", detail)
-            given = {name: value for name, value in given.items() if name not in undeclared}
-        given = {k: coerce(v, declared.get(k)) for k, v in given.items() if v is not None or self._takes_null(k)}
-        if error := best_match(self._input.iter_errors(given)):
-            raise ToolFailure("invalid_arguments", f"{_where(error)}: {error.message[:300]}")
-        return given
 
     def bound(self, arguments: dict[str, Any], sender: Sender) -> dict[str, Any]:
         identity = {name: getattr(sender, path.removeprefix("sender.")) for name, path in self.contract.bind.items()}
         return {**arguments, **identity}
 
-    async def call(self, arguments: dict[str, Any], key: str | None = None, *, uncertain: bool = False) -> Any:
-        """Call it, retrying where that is safe. `uncertain` says that an earlier attempt may have taken effect."""
-        waits = iter(RETRY_WAITS if self.contract.idempotent or not self.writes else ())
+    def scope(self, sender: Sender) -> str:
+        """Who may share a cached result. A bare id is not enough: two channels can issue the same one."""
+        return f"{self._credential_name(sender)} {sender.address if self.contract.bind else ''}"
+
+    def credential(self, sender: Sender) -> Credential | None:
+        return self._credentials.get(self._credential_name(sender))
+
+    def rule_for(self, problem: Problem) -> OnError:
+        status, rules = problem.status, self.contract.errors
+        keys = (status, f"{status[:1]}xx", problem.kind, "default")
+        return next((rules[key] for key in keys if key in rules), OnError())
+
+    async def call(
+        self, arguments: dict[str, Any], caller: Caller, key: str | None = None, *, uncertain: bool = False
+    ) -> Any:
+        """`uncertain` says that an earlier attempt may have taken effect, so this one is needed to settle it."""
+        if not uncertain and not self.breaker.admits():
+            raise ToolFailure("unavailable", "it has been failing, and is not called for a while", transient=True)
+        waits = iter(RETRY_WAITS if self.contract.retry and (self.contract.idempotent or not self.writes) else ())
         while True:
             try:
-                return self._conforming(await self._attempt(arguments, key))
+                result = await self._attempt(arguments, caller, key)
+                self.breaker.count(failed=False)
+                return await self._conforming(result)
             except ToolFailure as failure:
                 uncertain = failure.uncertain = uncertain or failure.uncertain
                 too_long = failure.retry_after > _LONGEST_RETRY_AFTER
                 if not failure.transient or too_long or (wait := next(waits, None)) is None:
+                    self.breaker.count(failed=failure.transient)
+                    failure.problem = self._explained(replace(failure.problem, status=failure.status))
                     raise
+                caller.retrying(failure.problem)
                 await self._clock.sleep(max(wait, failure.retry_after))
 
-    async def _attempt(self, arguments: dict[str, Any], key: str | None) -> Any:
-        try:
-            async with asyncio.timeout(self.contract.timeout):
-                return await self._source(arguments, Attempt(key, {}, self.contract.max_response_bytes))
-        except TimeoutError:
-            detail = f"no answer in {self.contract.timeout:g} s"
-            raise ToolFailure("timeout", detail, transient=True, uncertain=True) from None
+    async def _attempt(self, arguments: dict[str, Any], caller: Caller, key: str | None) -> Any:
+        async def request(headers: Mapping[str, str]) -> Any:
+            traced = {**headers, "traceparent": f"00-{trace_id(caller.task)}-{os.urandom(8).hex()}-01"}
+            try:
+                async with asyncio.timeout(self.contract.timeout):
+                    return await self._source(arguments, Attempt(key, traced, self.contract.max_response_bytes))
+            except TimeoutError:
+                detail = f"no answer in {self.contract.timeout:g} s"
+                raise ToolFailure("timeout", detail, transient=True, uncertain=True) from None
 
-    def _conforming(self, result: Any) -> Any:
+        credential = self.credential(caller.sender)
+        async with self._slots:
+            return await (credential.call(request) if credential else request({}))
+
+    async def _conforming(self, result: Any) -> Any:
+        if self._output and len(msgspec.json.encode(result)) > _LARGE:
+            return await asyncio.to_thread(self._output.conforming, result)
         return self._output.conforming(result) if self._output else result
 
-    def _takes_null(self, name: str) -> bool:
-        """Models write null for a parameter that they mean to leave out."""
-        return self._input.evolve(schema=self.schema["properties"].get(name, False)).is_valid(None)
+    def _credential_name(self, sender: Sender) -> str:
+        named = self.contract.credential or ""
+        return named if isinstance(named, str) else named.get(sender.channel, named.get("default", ""))
 
-
-def _where(error: ValidationError) -> str:
-    return ".".join(map(str, error.absolute_path)) or "the object"
+    def _explained(self, problem: Problem) -> Problem:
+        """With what the contract says that it means, and the parameter that it is about."""
+        rule = self.rule_for(problem)
+        named = [
+            field for field in self.input.fields if field in problem.detail and problem.kind in ("refused", "not_found")
+        ]
+        detail = f"{rule.means} ({problem.detail})" if rule.means else problem.detail
+        return replace(problem, detail=detail, field=rule.field or (named[0] if len(named) == 1 else ""))

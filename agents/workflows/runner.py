@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from agents import events
+from agents import events, recovery, undoing
 from agents.journal import Journal
 from agents.outcomes import ends_task
 from agents.state import Task
@@ -13,23 +13,22 @@ from agents.tools.pipeline import Pipeline
 from agents.workflows import expressions, triggers
 from agents.workflows.definition import END, Step, Workflow
 
-MAX_ASKS = 3
 MAX_STEPS = 100
 
 
 def take_step(journal: Journal, task: Task, workflow: Workflow | None, pipeline: Pipeline) -> None:
     if workflow is None or workflow.version != task.version:
         if not ends_task(journal, task):
-            journal.hand_over(task, "workflow_changed", task.workflow)
+            undoing.give_up(journal, task, "workflow_changed", task.workflow)
     elif task.step is None:
         _end(journal, task)
     elif task.steps_taken >= MAX_STEPS:
-        journal.hand_over(task, "no_progress", task.workflow)
+        undoing.give_up(journal, task, "no_progress", task.workflow)
     else:
         try:
             _run(journal, task, workflow.steps[task.step], pipeline)
         except expressions.ExpressionError as error:
-            journal.hand_over(task, "failures", f"{task.workflow}.{task.step}: {error}")
+            undoing.give_up(journal, task, "failures", f"{task.workflow}.{task.step}: {error}")
 
 
 def answers(text: str, step: Step) -> bool:
@@ -43,10 +42,9 @@ def _run(journal: Journal, task: Task, step: Step, pipeline: Pipeline) -> None:
     }
     if step.tool is not None and not task.current:
         arguments = expressions.resolve(step.params, scope)
-        proposal = pipeline.propose(journal, step.tool, arguments, [step.tool], vouched=str(step.params))
-        journal.record(events.Proposed(task.id, [proposal]))
+        pipeline.propose(journal, task, [(step.tool, arguments)], [step.tool], vouched=str(step.params))
     elif step.tool is not None:
-        _after_call(journal, task, step)
+        _after_call(journal, task, step, pipeline)
     elif step.ask is not None:
         _ask(journal, task, step, expressions.render(step.ask, scope))
     elif step.say is not None:
@@ -61,18 +59,32 @@ def _run(journal: Journal, task: Task, step: Step, pipeline: Pipeline) -> None:
         _fail(journal, task, step, "false", step.condition or "")
 
 
-def _after_call(journal: Journal, task: Task, step: Step) -> None:
+def _after_call(journal: Journal, task: Task, step: Step, pipeline: Pipeline) -> None:
     (call,) = journal.state.current_calls(task)
-    if ends_task(journal, task):
+    if ends_task(journal, task) or recovery.takes_over(journal, task, pipeline.tools, handled=bool(step.on_failure)):
         return
-    if call.problem is None:
-        if call.writes and step.on_success == END:
+    if task.question and task.question.call == call.id:
+        if triggers.cancels(task.heard[-1]):
+            _cancel(journal, task)
+            return
+        value = recovery.answer_to(task.question, task.heard[-1], pipeline.tools[call.tool])
+        wanted = [(call.tool, call.arguments | {task.question.field: value})]
+        pipeline.propose(journal, task, wanted, [call.tool], vouched=str(step.params))
+    elif call.problem is None or (call.status == "failed" and recovery.is_skipped(call, pipeline.tools)):
+        if call.writes and call.problem is None and step.on_success == END:
             journal.announce(task, "write_done", call)
-        _go(journal, task, step.on_success, output=call.result)
+        _go(journal, task, step.on_success, output=call.result, error=call.problem.kind if call.problem else "")
     elif call.status == "declined":
-        journal.record(events.TaskEnded(task.id, "answered"))
+        undoing.cancel(journal, task)
+    elif step.on_failure:
+        _go(journal, task, step.on_failure, error=call.problem.kind)
     else:
-        _fail(journal, task, step, call.problem.kind, f"{call.tool}: {call.problem.detail}")
+        recovery.hand_over(journal, task, call)
+
+
+def _cancel(journal: Journal, task: Task) -> None:
+    journal.announce(task, "cancelled")
+    undoing.cancel(journal, task)
 
 
 def _ask(journal: Journal, task: Task, step: Step, question: str) -> None:
@@ -81,17 +93,16 @@ def _ask(journal: Journal, task: Task, step: Step, question: str) -> None:
     heard = task.heard[-1:] if answering else [] if task.step in task.steps else task.heard
     values = _values(heard, step, answering=answering)
     if answering and triggers.cancels(task.heard[-1]):
-        journal.announce(task, "cancelled")
-        journal.record(events.TaskEnded(task.id, "cancelled"))
+        _cancel(journal, task)
     elif len(values) == 1:
         _go(journal, task, step.on_success, output={"value": values[0]})
-    elif task.asks < MAX_ASKS:
+    elif task.asks < recovery.MAX_ASKS:
         journal.say(task, question)
         journal.record(events.TaskAsked(task.id))
     elif step.on_failure:
         _go(journal, task, step.on_failure, error="no_answer")
     else:
-        journal.hand_over(task, "clarifications", question)
+        undoing.give_up(journal, task, "clarifications", question)
 
 
 def _values(heard: list[str], step: Step, *, answering: bool) -> list[Any]:
@@ -117,11 +128,11 @@ def _fail(journal: Journal, task: Task, step: Step, kind: str, detail: str) -> N
     if step.on_failure:
         _go(journal, task, step.on_failure, error=kind)
     else:
-        journal.hand_over(task, "failures", f"{task.workflow}.{task.step}: {detail}")
+        undoing.give_up(journal, task, "failures", f"{task.workflow}.{task.step}: {detail}")
 
 
 def _end(journal: Journal, task: Task) -> None:
     if task.acted:
         journal.record(events.TaskEnded(task.id, "answered"))
     else:  # nobody is left without an answer
-        journal.hand_over(task, "no_progress", f"{task.workflow} ended without a word")
+        undoing.give_up(journal, task, "no_progress", f"{task.workflow} ended without a word")

@@ -25,6 +25,7 @@ _MODEL_FIXES = {
 async def check(config: Config) -> bool:
     async with assembled(config) as (services, _):
         tries: dict[str, Awaitable[object]] = {f"models.{name}": _ask(model) for name, model in services.models.items()}
+        tries |= {f"credentials.{n}": c.tokens.token() for n, c in services.credentials.items() if c.tokens}
         for name, channel in services.channels.items():
             if type(channel).check is Channel.check:
                 typer.echo(f"skipped  channels.{name}: it has no credential that can be tried without sending")

@@ -5,7 +5,7 @@ import gc
 import logging
 import signal
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -16,7 +16,7 @@ from aiohttp import web
 from gateway import logs
 from gateway.config import Config, ConfigError, load
 from gateway.services import Services
-from gateway.store import StoreRefused, StoreUnavailable
+from gateway.store import Store, StoreRefused, StoreUnavailable, open_store
 
 T = TypeVar("T")
 log = structlog.get_logger()
@@ -72,6 +72,17 @@ def run(job: Coroutine[Any, Any, T]) -> T:
         return asyncio.run(job)
     except (StoreRefused, StoreUnavailable) as error:
         fail(str(error), 1)
+
+
+def with_store(config: Config, job: Callable[[Store], Awaitable[T]]) -> T:
+    async def opened() -> T:
+        store = await open_store(config.settings.store, config.folder, serving=False)
+        try:
+            return await job(store)
+        finally:
+            await store.close()
+
+    return run(opened())
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

@@ -13,6 +13,7 @@ from agents.tools.contract import ToolSettings
 from agents.workflows.definition import Workflow
 from channels import ChannelSettings, Settings
 from channels.registry import channel_class
+from gateway.credentials import CredentialSettings
 from gateway.people import PersonSettings, TeamSettings
 from gateway.phrases import Locale
 from gateway.places import Place
@@ -45,6 +46,7 @@ class GatewaySettings(Settings):
     channels: dict[Name, dict[str, Any]] = Field({}, description="The keys of each depend on its `type`.")
     people: dict[str, PersonSettings] = {}
     teams: dict[str, TeamSettings] = {}
+    credentials: dict[Name, CredentialSettings] = {}
     tools: dict[Name, ToolSettings] = {}
     workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")
     agents: dict[str, AgentSettings] = Field(min_length=1)

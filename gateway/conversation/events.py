@@ -7,7 +7,6 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from agents import events as agent_events
 from agents.events import AgentEvent, File, Gate
 from gateway.conversation.inputs import ItemKind, Post
 
@@ -243,5 +242,5 @@ def _leaves(base: type) -> list[type]:
 Event = AgentEvent | GatewayEvent
 #: When it happened, the number of the event that caused it (0 if an input did), and the event.
 Record = tuple[float, int, Event]
-_STORED: Any = reduce(or_, [*agent_events.ALL, *_leaves(GatewayEvent)])
+_STORED: Any = reduce(or_, [*_leaves(AgentEvent), *_leaves(GatewayEvent)])
 decode = msgspec.json.Decoder(tuple[float, int, _STORED]).decode

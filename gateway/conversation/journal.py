@@ -5,11 +5,12 @@ import re
 from agents import events as agent_events
 from agents.journal import Notice, Reason, Sender
 from agents.state import AgentState, Call, Task
-from gateway import ids
+from gateway import ids, switch
 from gateway.approvals import flow as approvals
 from gateway.approvals.rendering import summary
 from gateway.conversation import events, recovery, results
 from gateway.conversation.log import Conversation
+from gateway.display import brief
 from gateway.outbox.progress import Progress
 from gateway.tickets import opening, unsettled
 
@@ -33,7 +34,9 @@ class ConversationJournal:
     @property
     def sender(self) -> Sender:
         conversation, place = self._conversation, self._conversation.place
-        return Sender(conversation.user, place.address, place.address, bool(place.chat), conversation.verified)
+        return Sender(
+            conversation.user, place.address, place.address, bool(place.chat), conversation.verified, place.channel
+        )
 
     @property
     def silenced(self) -> bool:
@@ -68,6 +71,8 @@ class ConversationJournal:
         if conversation.person or conversation.place.chat or conversation.state.desk.references:
             # Quoting such a line would answer the real request.
             text = _LOOKS_LIKE_A_REQUEST.sub(r"\1(\2)", text)
+        if task.used_stale:
+            text = f"{text}\n\n{conversation.phrases('may_be_stale')}"
         conversation.send(text, "agent", task=task.id)
 
     def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None:
@@ -80,6 +85,13 @@ class ConversationJournal:
         else:
             conversation.tell(notice, task.id, action=summary(conversation, call) if call else "")
 
+    def ask_for(self, task: Task, label: str, form: str, suggestions: tuple[object, ...]) -> None:
+        phrases = self._conversation.phrases
+        lines = [phrases("ask_for", label=label), phrases("ask_form", form=form) if form else ""]
+        if suggestions:
+            lines += [phrases("ask_pick"), *(f"{n}. {brief(value)}" for n, value in enumerate(suggestions, 1))]
+        self._conversation.send("\n".join(filter(None, lines)), "notice", task=task.id)
+
     def request(self, call: Call, gate: agent_events.Gate) -> None:
         approvals.request(self._conversation, call, gate)
 
@@ -88,8 +100,11 @@ class ConversationJournal:
         opening.tell_user(self._conversation, task.id)
         self.record(agent_events.TaskEnded(task.id, "handed_over"))
 
-    async def may_write(self, call: Call) -> bool:
-        allowed = not await unsettled.is_blocked(self._conversation, call)
-        if self._conversation.services.draining:
+    async def bars_write(self, call: Call) -> agent_events.Problem | None:
+        services = self._conversation.services
+        off, blocked = await switch.writes_are_off(services.store), await unsettled.is_blocked(self._conversation, call)
+        if services.draining:
             raise Draining
-        return allowed
+        if off:
+            return agent_events.Problem("writes_off", "writes are switched off")
+        return agent_events.Problem("blocked", "staff are checking an earlier attempt at this") if blocked else None

@@ -17,6 +17,8 @@ def report(conversation: Conversation, call: Call) -> None:
         unsettled.block(conversation, call)
     if kind in ("outcome_unknown", "unreadable"):
         opening.escalate(conversation, kind, f"{action}; {detail}", call.task)
+    elif kind in ("writes_off", "no_credential") and call.was_held:  # someone has said yes, so it must not just lapse
+        opening.escalate(conversation, "read_only", f"{action}; {detail}", call.task)
     elif state.ticket and (call.status == "done" or call.was_held):
         outcome = conversation.phrases(f"status_{call.status}")
         offers.update(conversation, state.ticket.id, conversation.phrases("ticket_write", action=action, how=outcome))

@@ -2,7 +2,7 @@
 
 from agents.events import WriteSettled
 from agents.state import Call
-from agents.tools.pipeline import fingerprint
+from agents.tools.writes import fingerprint
 from gateway.conversation.log import Conversation
 from gateway.store import Entry
 

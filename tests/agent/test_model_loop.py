@@ -28,7 +28,7 @@ async def test_bound_parameters_are_hidden_from_the_model_and_cannot_be_overridd
 @pytest.mark.parametrize(
     ("proposed", "error"),
     [
-        (call("order_lookup", order_id="123"), "invalid_arguments"),
+        (call("refund", order_id="E123456789", amount="lots"), "invalid_arguments"),
         (call("order_lookup", order_id="E999999999"), "invented_value"),
         (calls(("order_lookup", '{"order_id": "E1234')), "invalid_arguments"),
         (call("drop_tables"), "unknown_tool"),

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from agents.tools.failure import Refusal
-from agents.tools.python import load_function
+from agents.tools.sources.python import load_function
 from tests.fakes.web import FakeWeb
 from tests.product.processes import replyline
 from tests.world import REFUND_REQUEST

@@ -32,3 +32,9 @@ confirm_button_no: Cancel
 card_approve: Agreed
 card_reject: Declined
 card_ended: Ended
+ask_for: "What is the right {label}?"
+ask_form: "It looks like this: {form}"
+ask_pick: "Or reply with one of these numbers:"
+may_be_stale: (I could not get the latest data, so this may be out of date.)
+read_only: 'At the moment I can only look things up, so {action} was not carried out. Try later, or type "talk to a human".'
+undone: "{action} has been undone."

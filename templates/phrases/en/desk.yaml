@@ -83,3 +83,6 @@ ticket_bulletin: "{summary}"
 doubt_loose_file: 'Nobody has got this file yet. To pass it to a customer, send the ticket''s reference and /send next.'
 close_again: "Not closed yet. Check these in the other system, then send /close again:"
 reason_held: a message waits until the customer writes again
+reason_low_confidence: the agent is not sure enough to act
+reason_undo_failed: a write could not be undone
+reason_read_only: an approved action could not run because writes are stopped

@@ -32,3 +32,9 @@ confirm_button_no: 取消
 card_approve: 已同意
 card_reject: 已拒绝
 card_ended: 已结束
+ask_for: 请问正确的{label}是什么？
+ask_form: 格式如：{form}
+ask_pick: 也可以回复序号选择：
+may_be_stale: （暂时取不到最新数据，以上信息可能已过时。）
+read_only: 目前只能查询、不能办理，{action}没有执行。请稍后再试，或回复“转人工”。
+undone: "{action}已撤销。"

@@ -83,3 +83,6 @@ ticket_bulletin: "{summary}"
 doubt_loose_file: 这个文件还没有发给任何人。要转给客户，请紧接着发送工单编号和 /发送。
 close_again: 还没有结单。请先到业务系统核实下列操作，再发一次 /结单：
 reason_held: 有消息要等客户再次发言才能送达
+reason_low_confidence: 助手把握不足，没有执行
+reason_undo_failed: 有操作未能撤销
+reason_read_only: 写入已停止，已批准的操作没有执行

@@ -1,0 +1,82 @@
+"""The last levels of recovery from a failed call: ask the user, then a person. The first ones are in `tools`."""
+
+from typing import Any
+
+from agents import events, undoing
+from agents.journal import Journal, Reason
+from agents.state import AgentState, Call, Task
+from agents.tools.coercion import coerce
+from agents.tools.schemas import leaves
+from agents.tools.tool import Tool
+
+MAX_ASKS = 3
+_MOST_SUGGESTIONS = 5
+_ABOUT_A_VALUE = ("invalid_arguments", "invented_value")
+
+
+def takes_over(journal: Journal, task: Task, tools: dict[str, Tool], *, handled: bool = False) -> bool:
+    """False leaves the round's failures to the model or the workflow. `handled`: a step has its own `on_failure`."""
+    if task.question and task.question.call in task.current:
+        return False
+    for call in journal.state.current_calls(task):
+        if call.status != "failed" or not call.problem or not (tool := tools.get(call.tool)):
+            continue
+        then, field = tool.rule_for(call.problem).then, call.problem.field
+        if then == "report" and call.problem.kind in _ABOUT_A_VALUE and field and not handled:
+            then = "ask" if task.workflow or _failed_before(journal.state, task, call) else then
+        field = field or _only_field(tool)
+        if then == "ask" and field in tool.input.fields and task.asks < MAX_ASKS:
+            _ask(journal, task, call, tool, field)
+        elif then in ("ask", "person") or (then == "fallback" and not handled):
+            hand_over(journal, task, call, "clarifications" if then == "ask" and field else "failures")
+        else:
+            continue
+        return True
+    return False
+
+
+def hand_over(journal: Journal, task: Task, call: Call, reason: Reason = "failures") -> None:
+    journal.record(events.Recovering(task.id, call.id, 4))
+    undoing.give_up(journal, task, reason, f"{call.tool}: {call.problem.detail if call.problem else ''}")
+
+
+def is_skipped(call: Call, tools: dict[str, Tool]) -> bool:
+    return bool(call.problem and call.tool in tools and tools[call.tool].rule_for(call.problem).then == "skip")
+
+
+def answer_to(question: events.TaskAsked, text: str, tool: Tool) -> Any:
+    """The value that the user gave: one in the field's form, a suggestion's number, or their words as they stand."""
+    if len(found := tool.input.candidates(question.field, text)) == 1:
+        return found[0]
+    numbered = dict(enumerate(question.suggestions, 1))
+    picked = coerce(text, {"type": "integer"})
+    return numbered[picked] if picked in numbered and picked not in question.suggestions else text.strip()
+
+
+def _ask(journal: Journal, task: Task, call: Call, tool: Tool, field: str) -> None:
+    schema, example = tool.input.fields[field], tool.input.example(field)
+    seen = [value for value in _values_seen(journal.state, field) if tool.input.fits(field, value)]
+    choices = [value for value in schema.get("enum", seen) if value != call.arguments.get(field)]
+    suggestions = tuple(dict.fromkeys(value for value in choices if not isinstance(value, dict | list)))[
+        :_MOST_SUGGESTIONS
+    ]
+    form = str(schema.get("description") or schema.get("pattern", "") if example is None else example)
+    journal.record(events.Recovering(task.id, call.id, 3, field))
+    journal.ask_for(task, schema.get("title", field), form, suggestions)
+    journal.record(events.TaskAsked(task.id, call.id, field, suggestions))
+
+
+def _values_seen(state: AgentState, field: str) -> list[Any]:
+    done = (call.result for call in state.calls() if call.status == "done")
+    return [value for result in done for name, _, value in leaves(result, {}) if name in (field, f"{field}s")]
+
+
+def _only_field(tool: Tool) -> str:
+    return next(iter(tool.input.fields)) if len(tool.input.fields) == 1 else ""
+
+
+def _failed_before(state: AgentState, task: Task, call: Call) -> bool:
+    """The model has had its try at repairing this parameter."""
+    earlier = (other for other in state.calls_of(task) if other.id not in task.current and other.tool == call.tool)
+    last = next(earlier, None)
+    return bool(last and last.problem and call.problem and last.problem.field == call.problem.field)
