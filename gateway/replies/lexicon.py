@@ -1,88 +1,176 @@
-"""The words that an answer to a request is made of. Traditional characters are folded to simplified first."""
+"""The phrases that an answer to a request is made of, as patterns over folded text in simplified characters.
+
+A subject, adverb or particle belongs to its verb and means nothing alone, so known words cannot add up to a new
+sense, as in 好的，我去核实. Within a pattern the first alternative that fits wins, so the longer comes first.
+"""
 
 TRADITIONAL = str.maketrans(
-    "準許對沒問題執確認過給辦處這個筆單請謝幫吧嗎駁絕銷終當錢額戶顧後經審閱麼麼囉諾勞煩儘盡現馬們議異見異贊讚行閱狀況該實據憑證覺為於與會費訂贊塊圓兒緩暫擱採納線關係還說應無須繼續開動親總夠夥喲嘍樣發條規則資從傳來",
-    "准许对没问题执确认过给办处这个笔单请谢帮吧吗驳绝销终当钱额户顾后经审阅么么啰诺劳烦尽尽现马们议异见异赞赞行阅状况该实据凭证觉为于与会费订赞块圆儿缓暂搁采纳线关系还说应无须继续开动亲总够伙哟喽样发条规则资从传来",
+    "準許對沒問題執確認過給辦處這個筆單請謝幫嗎駁絕銷終當錢"
+    "額戶顧後經審閱麼囉諾勞煩儘盡現馬們議異見贊讚狀況該實據憑證覺為"
+    "於與會費訂塊圓兒緩暫擱採納線關係還說應無須繼續開動親總夠喲嘍樣發條規則資從傳來屬質損壞機號權誰幾財務報決堅則話讓轉"
+    "裡妳強趕緊級導長並誤遺臺華郵闆內圍復複著別錯貨標記齊買曉東壞撫戶剛時兩頭點覆顯詢",
+    "准许对没问题执确认过给办处这个笔单请谢帮吗驳绝销终当钱"
+    "额户顾后经审阅么啰诺劳烦尽尽现马们议异见赞赞状况该实据凭证觉为"
+    "于与会费订块圆儿缓暂搁采纳线关系还说应无须继续开动亲总够哟喽样发条规则资从传来属质损坏机号权谁几财务报决坚则话让转"
+    "里你强赶紧级导长并误遗台华邮板内围复复着别错货标记齐买晓东坏抚户刚时两头点复显询",
 )
 
-#: Each is a yes on its own.
+_ENDS = r"(?![^\W])"
+_TONE = r"[啊呀哈啦哦噢喔哒滴哟啰喽嘞咯呗嘅㗎]"
+_SPEAKER = r"(?:那就?|所以|因此|故)?(?:(?:我们?|本人)(?:这边|这里)?|这边)?"
+_CUSTOMER = r"(?:[他她佢]们?|客户|顾客|用户|买家|客人|人家)"
+_PROMPTLY = (
+    r"(?:(?:请|麻烦)财务|请|麻烦你?|那就?|就|直接|马上|立即|立刻"
+    r"|尽快|赶紧|抓紧|照常|正常|全额|继续|安排|按(?:流程|规定|政策))"
+)
+_ACT = r"(?:退(?:款|钱|掉)?|办理?|执行|处理|操作|付款|打款|安排)"
+_DO = rf"(?:(?:给|帮){_CUSTOMER}?)?{_ACT}(?:给{_CUSTOMER})?(?:一下)?"
+_GRANT = r"(?:同意|批准|核准|核可|准予|准许|允许|通过|赞成|赞同|放行)"
+_I = r"(?:(?:i|we)(?:'m|'re|'ve| am| are| have)? )?"
+_IT_IS = r"(?:(?:it|that|this)(?:'?s| is) )?"
+_APPROVE = r"(?:ap{1,3}r+o+v(?:e+d*|d)|apporved?|appoved?|approed|authori[sz]ed?|accept(?:ed)?|agreed?)"
+
+#: Each decides on its own.
 YES = (
-    r"同意|批准|核准|准予|准许|允许|准了|准奏|批了|通过|可以|赞成"
-    r"|赞同|确认|确定|没有?问题|没毛病|[没无]有?(?:异议|意见)"
-    r"|好的|好嘞|好滴|好呀|好啊|好哒|好吧|好|行|成|可|准|批|是的|是|对的|对|妥了?|照办|照准|放行|欧了|欧克|阔以"
-    r"|(?:退|办|执行|处理|操作|付|发)(?:掉|款)?(?:吧|就行|就好|即可)"
-    r"|(?:给|帮)(?:他|她|客户|顾客|用户)们?(?:退|办)(?:款|钱)?"
-    r"|(?:请|直接|马上|立即|尽快|赶紧|照常)(?:执行|办理|处理|退款|退)|执行"
-    r"|o+k+(?:ay|ey|ie)?(?:ok)*|k+|y|ye+s+|yeah|yep|yup|yea|aye|sure(?: thing)?|approved?|agreed?|confirm(?:ed)?"
-    r"|accept(?:ed)?|authori[sz]ed?|granted|affirmative|absolutely|certainly|definitely|of course|by all means"
-    r"|go (?:ahead|for it)|do it|proceed|ship it|lgtm|sgtm|(?:looks|sounds|all) (?:good|fine|ok|okay|right)|good to go"
-    r"|fine|all ?right|no (?:problem|objections?)|green ?light(?:ed)?"
-    r"|signed off|(?:refund|process|pay|send) (?:it|them|him|her)"
-    r"|you have my (?:approval|ok)|\+1|[👍👌✅✔☑🆗]|\[(?:ok|强|赞|好的|对勾|打勾|同意|thumbsup)\]"
-    r"|:(?:\+1|thumbsup|ok_hand|white_check_mark):"
+    rf"{_SPEAKER}(?:已经?|完全|当然|予以|特此)?(?:审批|审核|复核)?(?:{_GRANT}(?:{_DO})?[了的吧]?|[批准]了吧?"
+    rf"|(?:批|准|照准|照办|准奏|批吧|过吧|已批){_TONE}?{_ENDS}){_TONE}?"
+    rf"|(?:可以?|能|准){_PROMPTLY}?(?:{_DO}|批准?)[的了]?{_TONE}?"
+    rf"|{_PROMPTLY}{{0,3}}{_DO}(?:了?[吧呗]|就行了?|就好了?|即可)"
+    rf"|{_PROMPTLY}{{0,3}}(?:给{_CUSTOMER}{_ACT}|退款?给{_CUSTOMER}|执行){_ENDS}"
+    rf"|(?:请|直接)(?:执行|退款?){_ENDS}|(?:就这么|照此|就这样)(?:办理?|执行)吧?|(?<!我)确认(?:退款|执行)"
+    rf"|{_I}(?:hereby |fully |happy to |consider it )?{_APPROVE}|{_IT_IS}(?:approved|granted)|approval granted"
+    r"|(?:you (?:can|may) |feel free to |let's |(?:ok|okay|fine|good|clear(?:ed)?) to )?"
+    r"(?:go ?ahead|go for it|proceed|(?:do|ship|send|pay|process|refund) (?:it|them|him|her)"
+    r"|(?:issue|process|send|give (?:them|him|her)) (?:the|a|their) refund|refund the customer)"
+    r"|(?:ok|okay|fine|good) to (?:refund|go|pay|process)|lgtm|sgtm|green ?light(?:ed)?|signed off|make it so"
+    r"|(?:it|that)'s a (?:yes|go)|(?<=please )(?:process|refund|pay)"
+    r"|you have my (?:approval|ok|go-ahead|blessing)|\[同意\]"
 )
 
-#: Each is a no, and a reason may follow.
+#: A yes, unless it stands beside a mere acknowledgement: 好的，收到.
+ASSENT = (
+    rf"{_SPEAKER}(?:觉得|看)?(?:完全|当然|都)?(?:(?:可以"
+    r"|阔以|可已)的?|[没无冇木]有?(?:啥|什么)?(?:问题|毛病|异议|意见)的?)"
+    rf"{_TONE}?|那?(?:好+|行+)[的吧]?{_TONE}?|(?:[是对]的|妥妥的|妥了|欧了|欧克|欧[kK]|要得|没得问题){_TONE}?"
+    rf"|(?:是|对+|可|成|中|得|妥|退|已?确认|确定|确认无误){_TONE}?{_ENDS}"
+    rf"|(?:我这边)?(?:o+k+(?:ay+|ey|ie|s)?(?:ok)*(?:[ -]?dok(?:ey|ie))?|k+|y|ye+s+)(?:的|{_TONE})?"
+    r"|yeah?|yep+|yup|yas|aye|(?:for )?sure(?: thing)?|affirmative|absolutely|certainly|definitely|of course"
+    rf"|by all means|(?:i )?confirm(?:ed|(?=[.!,]|\s*$|\s+#))|{_IT_IS}(?:(?:totally"
+    r"|all) )?(?:fine|ok|okay|al(?:l ?)?right)"
+    r"|(?:looks?|sounds|seems|all) (?:good|great|fine|ok|okay)|(?:that )?works for me|that works|please do"
+    r"|i'm (?:fine|ok|okay|good|happy) with (?:it|this|that)|(?:i have )?no (?:problems?|objections?|issues?|concerns)"
+    r"|\+1|[👍👌✅✔☑✓🆗🙆]|\[(?:ok|强|赞|好的|对勾|打勾|thumbsup)\]|:(?:\+1|thumbsup|ok_hand|white_check_mark):"
+)
+
+#: Each refuses on its own, and a reason may stand on either side.
 NO = (
-    r"不(?:予以?|能|可以?|要|用|必|准|许|得|给)?(?:同意|批准|核准|通过|批|退款?|执行|办理?|允许|支持|确认|受理)"
-    r"|不可以|不行|不准|不许|不可|不要|不用了?|不成|不ok|没门|拒绝|驳回|否决|反对|打回|拒了?|否|不|取消|作废|终止|算了"
-    r"|别(?:给[他她])?(?:退款?|批|执行|办)|(?:无法|没法)(?:同意|批准|通过|退款?)|(?:退|批|通过)不了|未通过"
-    r"|no way|no+|nope|nah|n|negative|reject(?:ed)?|den(?:y|ied)|declined?|refused?|disapproved?|disagree|veto(?:ed)?"
-    r"|(?:absolutely|definitely|certainly) not"
-    r"|not (?:approved?|approving|ok|okay|authori[sz]ed|allowed|accepted|this (?:one|time))"
-    r"|(?:do not|don't|dont|can't|cannot|can not|won't|will not) (?:approve"
-    r"|refund|proceed|process|pay|do|agree|allow|authori[sz]e|go ahead)"
-    r"|cancel(?:l?ed)?|-1|[👎❌✖🚫⛔🙅❎]|\[(?:no|弱|打叉|拒绝)\]|:(?:-1|thumbsdown|x):"
+    rf"{_SPEAKER}(?:已经?|坚决|绝对|肯定|直接|予以|请|决定|只能|先(?=驳回))?(?:审批|审核)?"
+    rf"(?:(?:[不唔](?:予以?|能|可以?|要|用|必|准|许|得|给|会|应该?)?|别|无法|没法|禁止)(?:给{_CUSTOMER}?)?"
+    rf"(?:{_GRANT}|批|支持|受理|{_ACT})(?:{_DO})?|(?:退|批|通过|同意)不了|[未没]通过|不可以|不得?行|不准|不许|不ok|没门"
+    rf"|唔得|拒绝(?:{_DO})?|驳回|否决|反对|打回|拒[了掉]|否了)[了吧]?{_TONE}?"
+    rf"|{_I}(?:(?:have|going) to |must |will )?(?:reject(?:ed|ing)?|rejc?e?ted|rejct|regect(?:ed)?|den(?:y|ied|ying)"
+    r"|declin(?:ed?|ing)|refused?|disapproved?|disagree|veto(?:ed)?|say no"
+    r"|not (?:approved?|approving|ok|okay|authori[sz]ed|allowed|accepted|acceptable|this (?:one|time))"
+    r"|(?:do not|don'?t|can'?t|cannot|can not|won'?t|will not|unable to) (?:be approved|approve"
+    r"|refund|proceed|process|pay|issue|do (?:it|this|that)|agree|allow|accept|authori[sz]e|go ahead))"
+    r"|no (?:way|refunds?|can do|go|chance|deal)|(?:so|hard|(?:it|that)'s a|(?:the|my) answer is) no"
+    r"|(?:absolutely|definitely|certainly|unfortunately|afraid) not|\[拒绝\]"
 )
 
-#: These change nothing beside a yes or a no, and are neither alone.
-FILLER = (
-    r"我这边|我们|我|本人|这边|已经|已|那就|那|就|完全|当然|都"
-    r"|予以|审批|审核|核实|核对|看过了|看了|无误|收到|了解|嗯+|恩+"
-    r"|谢谢你?|多谢|感谢|辛苦了?|麻烦你?了?|请|你好|您好|抱歉|不好意思|对不起|直接|尽快|马上|去|按流程|走流程|全额"
-    r"|这[个笔单次]?|该|此|本次|的|了|吧|啦|哈|呀|啊|哦|噢|喔|哒|滴|哟|啰|喽|嘞|亲"
-    r"|退款|退钱|退货|退|申请|请求|订单|操作|办理|处理|金额|元|块钱?|人民币"
-    r"|i|i'm|we|it's|it is|that's|this is|that is|hereby|please|pls|plz|thanks|thank you|thx|ty|cheers|sorry|hi|hello"
-    r"|(?:by|to|with|for|from) me|(?:on|from) my (?:end|side)|the|this|that|it|and|is|with|for|of|one|then|now|just"
-    r"|refund|request|order|payment|in full|full|as requested|checked|reviewed|great|good|cool|yuan|rmb|cny|[¥$🙏😊🙂]"
-)
-
-#: Harmless words that together say something else: 行了 is "enough", 退了 "already refunded", 请确认 "you check it".
-MISLEADING = (
-    r"[好行对]了|[是对]吧|(?:退|退款|退钱|处理|办理|执行)过?了(?!吧)"
-    r"|已经?(?:退|处理|办理|执行)款?|(?:我|请|去|麻烦你?)确认|我确定"
-    r"|(?:请|麻烦你?|申请|请求)(?:批准|同意|通过|批)|是退款?|退回|is (?:it|that|this)"
-    r"|i'm (?:good|fine|ok|okay)|please confirm"
-)
-
-#: 确认 also means "to check", which is what it means beside these.
-CHECKING = r"(?:我|请|去|马上|尽快|核实|核对|麻烦|先).*确[认定]"
-
-#: After a no, these show that it was none: a question about rejections, or a yes after all.
-NOT_A_NO = (
-    r"^\w{0,3}的|^\w*(?:几|哪|多少|什么|怎么|谁)"
-    r"|[,.;!。 ](?:(?:please|just) )?(?:go ahead|approved?|proceed|do it|refund (?:it|the|him|her)"
-    r"|同意|批准|可以退|退吧|给[他她]退)"
+#: A no only when it opens the answer and a pause follows. Otherwise it starts something else: 不错, "no idea".
+DISSENT = (
+    rf"(?:不[可要用成中]了?|不了|不+|否|拒|取消|作废|终止|算了吧?){_TONE}?"
+    r"|nope|no+|nah|nay|n|negative|cancel(?:l?ed)?(?: it)?"
+    r"|-1|[👎❌✖🚫⛔🙅❎]|\[(?:no|弱|打叉)\]|:(?:-1|thumbsdown|x):"
 )
 
 #: They say that it was seen, and nothing more.
-ACKNOWLEDGEMENT = (
-    r"收到|知道了?|已阅|了解|明白|嗯|恩|哦|稍等|等等|等一?下|我?看看"
-    r"|我?看一?下|再说|考虑|先别|暂[时缓]?|应该|大概|也许|随便"
-    r"|noted|got it|received|seen|roger|wait|hold on|hang on|let me"
-    r"|maybe|perhaps|probably|not sure|not yet|hm+|later|i guess"
+SEEN = (
+    r"(?:已?收到|知道|了解|明白|已阅|晓得)了?|(?:马上|立即|立刻|这就)(?:处理|办理?|安排|操作)"
+    r"|noted|got it|received|seen|understood|roger(?: that)?"
 )
 
-#: In what follows a no, these make it less than a no.
-WAVERING = (
-    r"[?]|吗|如果|要是|除非|的话|但|不过|暂|先|等[一下等我]|再说|也行"
-    r"|也可以|才怪|是不可能|改成|改为|一半|其实|开玩笑|我?再?看看|考虑|不太?确定"
-    r"|\b(?:if|unless|but|yet|wait|maybe|until|actually|kidding"
-    r"|instead|half|for now|let me|not sure|idea|worries|rush|hurry)\b"
+#: Grounds for a yes, and how to carry it out. They change nothing, and are no answer alone.
+GROUNDS = (
+    r"我?(?:已经?(?:核实|核对|审核|查|看|确认)过?了?|(?:核实|核对"
+    r"|查|看|确认)(?:过了?|了))(?:无误)?|(?:核实|核对|审核)?无误"
+    r"|(?:经核实)?(?:情况)?属实|经(?:核实|审核)|符合(?:公司|退款|退货|售后)?(?:政策|规定|条件|要求|流程|标准)"
+    r"|(?:金额|订单|凭证|材料|资料|信息|照片|理由)都?(?:没有?问题|无误|正确|齐全|合理|充分)|金额不大"
+    r"|(?:确实)?[是有]?(?:质量问题|我们的(?:问题|责任))|(?:商品"
+    r"|东西|货)(?:确实|已经?)?(?:破损|损坏|坏|退回|寄回)了?|老客户了?"
+    rf"|{_PROMPTLY}{{1,3}}{_DO}|[按走照](?:正常)?流程(?:走|来|办理?)?吧?|原路退[回还款]|下不为例|下次注意"
+    r"|已核|就这样吧?|(?:客户)?(?:情况特殊|特殊情况)|特事特办|(?:可以|能)理解|(?:客户|顾客)(?:说得对|有理|体验第一)"
+    rf"|(?:记得|并)?(?:通知|告知|安抚好?)(?:一下)?{_CUSTOMER}"
+    r"|(?:i(?:'ve| have)? )?(?:checked|reviewed|verified)(?: the (?:photos?|order|details|receipt))?"
+    rf"|{_IT_IS}(?:(?:well )?within (?:our |the )?(?:policy|return window)|correct|a valid (?:claim|request)|our fault)"
+    r"|(?:the )?(?:item|product|parcel|package) (?:was|is|arrived) (?:damaged|defective|faulty|broken|lost)"
+    r"|(?:the )?(?:amount|order) (?:is|looks) (?:fine|ok|correct|right|good)|makes sense|let the customer know"
 )
 
+COURTESY = (
+    r"(?:thanks|thank you) for (?:checking|asking|flagging|handling|the (?:heads[ -]up|update|help))|"
+    r"(?:(?:非常)?(?:谢谢|多谢|感谢|辛苦|麻烦|有劳)(?:你们?|您"
+    r"|大家|各位)?了?|谢[了啦]|唔该|[你您]好|抱歉|不好意思|对不起|嗯+|恩+|亲)"
+    rf"{_TONE}?|(?:many )?thanks(?: a lot| so much| all| team)?|thank (?:you|u)(?: (?:very|so) much)?|thx|tks|ty|cheers"
+    r"|please|pls|plz|(?:i'm )?sorry|unfortunately|(?:hi|hello|hey)(?: team| all| there)?|no worries"
+    r"|[🙏😊😀😄🤝🌹❤🎉💪]|\[(?:抱拳|握手|玫瑰|合十|愉快)\]"
+    r"|@(?:[a-z_-]{0,20}(?: ?bot|assistant|agent)|replyline|\w{0,6}?(?:助手|助理|机器人)|客服)"
+)
+
+#: What the answer is about.
+TOPIC = (
+    r"(?:这笔[钱款]|这[个笔单次]|[该此本][笔单次]?)|的?(?:退款|申请|请求|订单|操作)|金额|全额|元|块钱?|人民币"
+    r"|(?:by|to|with|for|from) me|(?:on|from) my (?:end|side)|in full|as requested|right away|asap"
+    r"|(?:(?:with|for|of|on) )?(?:(?:the|this|that) )?(?:full )?(?:refund|request|order|payment)(?: is(?= \w))?"
+    r"|(?:(?:with|for|on) )?(?:this|that|it)(?: one)?(?: is(?= \w))?"
+    r"|and(?= \w)|the(?= [¥$\d])|(?:for|of)(?= [¥$]?\w*\d)"
+    r"|yuan|rmb|cny|[¥$](?= ?\d)"
+)
+
+#: Phrases of a yes that together say something else: "please approve" asks another, 好好好 is exasperation.
+NOT_A_YES = (
+    r"\.\.|。。|~~\w|(?:请|麻烦你?|申请|请求|辛苦你?) ?(?:审批"
+    r"|审核)?(?:批|同意|通过|确认|核准)|(?:[好行]\W?){3}|[你您]好[的吧]"
+    r"|\b(?:please|pls|plz|request) (?:approve|confirm|authori[sz]e|accept|agree)\b|\bi(?:'m| am) approved"
+    r"|(?:可以?|能)退吧|(?:订单|操作|金额)(?:可以|确认|通过)"
+)
+
+#: Anywhere around a no, these take it back: a question, a condition, a joke, a counter-offer, or another's decision.
+RETRACTING = (
+    r"[?❓🙄]|吗|呢\W*$|如果|要是|假如|若|除非|的话|否则|不然|还是同意|也行"
+    r"|也可以|才怪|不可能的|改[成为]|一半|退 ?\d+[元块]?吧|只能?退 ?\d|其实|玩笑"
+    r"|逗你|[打说发点]错了|权限|无权|不归我|[找问让请由给](?:\w[总姐哥]"
+    r"|\w?(?:经理|主管)|财务|领导|老板)|@\w|我?再?看看|再说|想想|考虑"
+    r"|\b(?:if|unless|until|wait|maybe|actually|kidding|jk|joking|instead|half|for now|let me|not sure|ask (?!the c)\w+"
+    r"|authority|my (?:call|limit|department)|i mean|or (?:not"
+    r"|approve)|otherwise|in case|hold on|i'll (?:check|look))\b"
+)
+
+#: These put off a no that is not a full clause with a verb of its own.
+DEFERRING = (
+    r"但|不过|暂|先|等|稍|还没看|确定|不是|明天|之前"
+    r"|\b(?:but|yet|later|now|today|tomorrow|before|without|^by|need|i haven't|i (?:did|do)n't|more than|over)\b"
+)
+
+#: Before a no, these make it a report or a supposition.
+REPORTING = (
+    r"(?:说|回复|表示|意见|结果|答复|显示|提示|是|后|时|就)\W*$"
+    r"|问了|问过|上次|昨天|万一|可能|也许|建议|财务|经理|领导|老板"
+    r"|\b(?:said|says?|wrote|replied|asked|told|when|once|should|would|either|last time|status|finance|options?)\b"
+)
+
+#: Meant as an answer, though it is none.
+STALLING = (
+    r"嗯|恩|哦|稍等|等等|等一?下|我?看看|我?看一?下|再说|考虑|先[别不]|暂|应该|大概|也许|随便"
+    r"|(?:wait|hold on|hang on|let me|maybe|perhaps|probably|not sure|not yet|hm+|later|i guess)\b"
+)
+
+_DEVICE = (
+    r"(?:iphone|ipad|android|ios|samsung|galaxy|outlook|mail"
+    r"|mobile|phone|smartphone|华为|小米|荣耀|手机|网易|qq|企业|邮箱|大师)"
+)
 SIGN_OFF = (
     r"(?:best|kind|warm|many)? ?(?:regards|wishes|thanks)"
     r"|best|br|sincerely|cheers|thank you|谢谢|此致|敬礼|祝好|顺祝商祺|-+"
-    r"|(?:sent from|get outlook for) [\w ]{1,30}|(?:发自|来自)我?的?[\w ]{1,20}|从我的 ?\w{1,12} ?[发传]送"
+    rf"|(?:sent from|get outlook for|发自|来自|从) ?(?:my|我的)?(?: ?{_DEVICE}){{1,4}} ?(?:[发传]送)?"
 )

@@ -1,12 +1,12 @@
 """Reads a yes or a no, with no model.
 
-A yes is a text made only of words that are known to be harmless, one of them a yes. Any other word, such as a
-condition or another amount, leaves it unclear. A no comes first and may go on with a reason.
+A yes is a text made only of phrases that are known to be harmless, one of them a yes. Anything else, such as a
+condition or another amount, leaves it unclear. A no is a clause of its own, and may have a reason on either side.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from agents.tools.coercion import number
@@ -15,14 +15,38 @@ from gateway.replies import lexicon
 
 #: Characters. Nothing longer is a plain yes, or a no with its reason.
 LONGEST = 2000
+Kind = Literal["yes", "assent", "no", "dissent", "seen", "grounds", "courtesy", "topic", "addressee", "other"]
+_SOURCES: dict[Kind, str] = {
+    "no": lexicon.NO,
+    "dissent": lexicon.DISSENT,
+    "yes": lexicon.YES,
+    "assent": lexicon.ASSENT,
+    "seen": lexicon.SEEN,
+    "grounds": lexicon.GROUNDS,
+    "courtesy": lexicon.COURTESY + r"|# ?(?![0-9]{4}|[a-z]{4})[2-9a-z]{4}",
+    "topic": lexicon.TOPIC,
+    "addressee": r"^@(?:[a-z._]{2,20}|\w{2,3})(?= )",
+}
+_WORD_ENDS = r"(?:(?<![a-z0-9])|(?![a-z0-9']))"
+_PHRASES = [(kind, re.compile(f"(?:{source}){_WORD_ENDS}")) for kind, source in _SOURCES.items()]
+_AFTER_DISSENT = re.compile(f" ?(?:{lexicon.COURTESY}|{lexicon.NO}|no){_WORD_ENDS}")
 _VALUE = re.compile(r"[a-z]*[0-9][a-z0-9]*(?:[.,-][a-z0-9]+)*")
-_PAUSE = re.compile(r"[\s,.!;:~、。—–\-()*\ufe0f\u200d♀♂\U0001f3fb-\U0001f3ff]")
-_TRAILING_OFF = re.compile(r"\.\.|。。")
-# Alone, these are an answer. Run together with more, they start another word: 不错, 否则, "no idea".
-_NEEDS_PAUSE = re.compile(r"不|否|拒|不可|不要|不用|不成|不准|算了|取消|终止|no|n|cancel|negative")
-_REASON = re.compile(r"\s*(?:原因|理由|因为|because\b|reason\b)")
-Kind = Literal["yes", "no", "filler", "other"]
-_KINDS: dict[Kind, str] = {"other": lexicon.MISLEADING, "no": lexicon.NO, "yes": lexicon.YES, "filler": lexicon.FILLER}
+# Letters and digits alternate, which sets it apart from 2day, 24hr or rmb5.
+_BARE_REFERENCE = re.compile(rf"(?=[a-z]*[2-9]+[a-z]+[2-9]|[a-z]+[2-9]+[a-z])[2-9a-z]{{4}}{_WORD_ENDS}")
+_GAP = re.compile(r"(?:[\s,.!;~、。—–()*【】\ufe0f\u200b\u200d♀♂\U0001f3fb-\U0001f3ff]|-(?!\d)|:(?![\w+-]{1,16}:))*")
+_CLAUSE_ENDS = re.compile(r"[\n,.!;:、。—–(]| - |(?<=[一-鿿]) | (?=so )|(?=所以|因此)|$")
+_PAUSE = re.compile(r" *(?:[^\w\s]|\n|$|原因|理由|因为|(?:because|reason|as|since|due|for)\b)|(?<![a-z]) ")
+_AS_PLAIN_TO_OTHERS = re.compile(r"同意|approved")
+_DOUBLE_NEGATION = re.compile(r"不(?:反对|拒|驳|否|不[同批退])|不(?:批准?|退款?|同意|通过)不[行可]")
+_CLOSING_AND_NAME = re.compile(r"\n(?i:(?:best |kind )?regards|sincerely|best),? *\r?\n((?:[A-Z][a-z]+ ?){1,2})\Z")
+_NOT_A_YES = re.compile(lexicon.NOT_A_YES)
+_RETRACTING = re.compile(lexicon.RETRACTING)
+_DEFERRING = re.compile(lexicon.DEFERRING)
+_REPORTING = re.compile(lexicon.REPORTING)
+_STALLING = re.compile(lexicon.STALLING)
+_SIGN_OFF = re.compile(lexicon.SIGN_OFF)
+_ANSWERING = {"yes", "assent", "no", "dissent", "seen"}
+_PUNCTUATION = " \n,.!;:，。！；：、-—"
 
 
 class Reading(NamedTuple):
@@ -32,78 +56,72 @@ class Reading(NamedTuple):
     hedged: bool = False
 
 
-class _Word(NamedTuple):
+class _Phrase(NamedTuple):
     kind: Kind
-    text: str
+    start: int
     end: int
-
-
-@cache
-def _alternatives(source: str) -> list[re.Pattern[str]]:
-    """Each top-level alternative apart, so that the longest match can be taken."""
-    parts, depth = [""], 0
-    for char in source:
-        depth += (char == "(") - (char == ")")
-        if char == "|" and not depth:
-            parts.append("")
-        else:
-            parts[-1] += char
-    return [re.compile(rf"(?:{part})(?:(?<![a-z0-9])|(?![a-z0-9']))") for part in parts]
 
 
 def read_verdict(text: str, mentions: Sequence[str] = (), names: Sequence[str] = ()) -> Reading:
     """`mentions` are the request's own values, which a yes may repeat. `names` may sign the message."""
-    typed = _unsigned(text[: LONGEST + 1], names)
+    if len(text) > LONGEST:
+        return Reading("unclear")
+    typed = _unsigned(text, names)
     plain = fold(typed).translate(lexicon.TRADITIONAL)
-    words = list(_words(plain, mentions))
-    kinds = {word.kind for word in words}
-    first = next((word for word in words if word.kind != "filler"), None)
-    if len(text) <= LONGEST and first:
-        if kinds <= {"yes", "filler"} and _is_plain_yes(plain, words):
-            return Reading("approve")
-        if first.kind == "no" and _is_plain_no(plain, first, words):
-            # Folding can change a text's length. The reason is then given in its folded form.
-            source = typed if len(typed) == len(plain) else plain
-            return Reading("reject", source[first.end :].strip(" \n,.!;:，。！；：、-—") if "other" in kinds else "")
-    return Reading("unclear", hedged=_is_hedged(plain, first))
+    # A caller that knows the request has taken its reference out, so one that is left belongs to another.
+    phrases = list(_phrases(plain, mentions, bare_reference=not (mentions or names)))
+    if _is_yes(plain, phrases):
+        return Reading("approve")
+    if no := _refusal(plain, phrases):
+        # Folding can change a text's length. The reason is then given in its folded form.
+        return Reading("reject", _reason(typed if len(typed) == len(plain) else plain, phrases, no))
+    return Reading("unclear", hedged=_is_hedged(plain, phrases))
 
 
 def _unsigned(text: str, names: Sequence[str]) -> str:
-    lines = text.strip().splitlines()
-    signatures = {part for name in names if name for part in (fold(name), *fold(name).split())}
+    text = text.strip()
+    if (signed := _CLOSING_AND_NAME.search(text)) and _could_be_a_name(fold(signed[1])):
+        text = text[: signed.start()]
+    lines = text.splitlines()
     while len(lines) > 1:
         last = fold(lines[-1]).strip(" ,.!。")
-        if last and last not in signatures and not re.fullmatch(lexicon.SIGN_OFF, last.translate(lexicon.TRADITIONAL)):
+        signs = any(last == fold(name) or last in fold(name).split() for name in names)
+        if last and not signs and not _SIGN_OFF.fullmatch(last.translate(lexicon.TRADITIONAL)):
             break
         lines.pop()
     return "\n".join(lines)
 
 
-def _words(plain: str, mentions: Sequence[str]) -> Iterator[_Word]:
-    """The known words, up to and with the first unknown one."""
-    position = 0
-    for _ in range(200):
-        if position >= len(plain):
-            return
-        found = [
-            _Word(kind, match[0], match.end())
-            for kind, source in _KINDS.items()
-            for pattern in _alternatives(source)
-            if (match := pattern.match(plain, position))
-        ]
-        if (value := _VALUE.match(plain, position)) and _is_mentioned(value[0], mentions):
-            found.append(_Word("filler", value[0], value.end()))
-        if found:
-            word = max(found, key=lambda word: word.end)
-            if word.kind == "other":
-                break
-            position = word.end
-            yield word
-        elif _PAUSE.match(plain, position):
-            position += 1
-        else:
-            break
-    yield _Word("other", "", position)
+def _could_be_a_name(line: str) -> bool:
+    doubts = (_RETRACTING, _DEFERRING, _STALLING)
+    return not any(doubt.search(line) for doubt in doubts) and not any(known.match(line) for _, known in _PHRASES)
+
+
+def _phrases(plain: str, mentions: Sequence[str], *, bare_reference: bool) -> Iterator[_Phrase]:
+    """The longest known phrase at each point. From an unknown word on, the rest of its clause is "other"."""
+    end = 0
+    while (start := _end_of(_GAP.match(plain, end))) < len(plain):
+        kind: Kind = "other"
+        end = start
+        for candidate, pattern in _PHRASES:
+            if (found := pattern.match(plain, start)) and found.end() > end:
+                kind, end = candidate, found.end()
+        if mentions and (found := _VALUE.match(plain, start)) and _is_mentioned(found[0], mentions):
+            kind, end = "topic", found.end()
+        elif kind == "other" and bare_reference and (found := _BARE_REFERENCE.match(plain, start)):
+            kind, end = "courtesy", found.end()
+        elif kind == "other" or (kind == "dissent" and not _stands_alone(plain, end)):
+            kind, end = "other", _end_of(_CLAUSE_ENDS.search(plain, start + 1))
+        yield _Phrase(kind, start, end)
+
+
+def _end_of(always: re.Match[str] | None) -> int:
+    assert always
+    return always.end()
+
+
+def _stands_alone(plain: str, end: int) -> bool:
+    return bool(_PAUSE.match(plain, end) or _AFTER_DISSENT.match(plain, end))
 
 
 def _is_mentioned(value: str, mentions: Sequence[str]) -> bool:
@@ -111,29 +129,56 @@ def _is_mentioned(value: str, mentions: Sequence[str]) -> bool:
     return any(value == fold(known) or (amount is not None and amount == number(known)) for known in mentions)
 
 
-def _is_plain_yes(plain: str, words: list[_Word]) -> bool:
-    only_confirms = all(word.text in ("确认", "确定") for word in words if word.kind == "yes")
-    asks = words[0].text == "is" or (only_confirms and re.search(lexicon.CHECKING, plain))
-    return not asks and not _TRAILING_OFF.search(plain)
-
-
-def _is_plain_no(plain: str, no: _Word, words: list[_Word]) -> bool:
-    rest = plain[no.end :]
-    if any(word.kind == "yes" for word in words) and words[-1].kind != "other":
+def _is_yes(plain: str, phrases: list[_Phrase]) -> bool:
+    kinds = {phrase.kind for phrase in phrases}
+    if kinds & {"other", "no", "dissent"} or _NOT_A_YES.search(plain):
         return False
-    if _NEEDS_PAUSE.fullmatch(no.text) and words[-1].kind == "other":
-        separated = _PAUSE.match(rest) and (rest[0] != " " or not no.text.isascii())
-        if not separated and not _REASON.match(rest):
-            return False
-    return not re.search(lexicon.WAVERING, rest) and not (
-        words[-1].kind == "other" and re.search(lexicon.NOT_A_NO, rest)
-    )
+    if "addressee" in kinds:  # "@Mike approve" hands it over, and "@王总 好的" answers something else
+        return "yes" in kinds and bool(_AS_PLAIN_TO_OTHERS.search(plain))
+    return "yes" in kinds or ("assent" in kinds and "seen" not in kinds)
 
 
-def _is_hedged(plain: str, first: _Word | None) -> bool:
-    if first and first.kind != "other":
-        # One character may only be the start of a word: 行李, 好像, 不知道.
-        whole = len(first.text) > 1 or not plain[first.end : first.end + 1].isalpha()
-        if whole and len(plain) <= 120:
-            return True
-    return len(plain) <= 30 and any(pattern.match(plain) for pattern in _alternatives(lexicon.ACKNOWLEDGEMENT))
+def _refusal(plain: str, phrases: list[_Phrase]) -> _Phrase | None:
+    """The phrase that refuses, unless something around it casts doubt."""
+    refusals = [phrase for phrase in phrases if phrase.kind in ("no", "dissent")]
+    if not refusals:
+        return None
+    no = next((phrase for phrase in refusals if phrase.kind == "no"), refusals[0])
+    at = phrases.index(no)
+    before, after = phrases[:at], phrases[at + 1 :]
+    if _DOUBLE_NEGATION.search(plain) or any(_contradicts(plain, phrase, no) for phrase in phrases):
+        return None
+    unknown_before = " ".join(plain[phrase.start : phrase.end] for phrase in before if phrase.kind == "other")
+    unknown_after = " ".join(plain[phrase.start : phrase.end] for phrase in after if phrase.kind == "other")
+    if unknown_before and (no.kind == "dissent" or no.start < 4 or _REPORTING.search(unknown_before)):
+        return None
+    if _RETRACTING.search(f"{unknown_before} {unknown_after}") or plain.endswith(("..", "。。")):
+        return None
+    clause = [no, *takewhile(lambda phrase: phrase.kind == "topic", after)]
+    runs_on = bool(unknown_after) and not any(_PAUSE.match(plain, phrase.end) for phrase in clause)
+    if runs_on and not plain.endswith(("rejected", "denied"), 0, no.end):  # 不退货, "reject button is broken"
+        return None
+    return None if (runs_on or no.kind == "dissent") and _DEFERRING.search(unknown_after) else no
+
+
+def _contradicts(plain: str, phrase: _Phrase, no: _Phrase) -> bool:
+    """好的，驳回 is a no. "No, it's fine" and "yes no" are not."""
+    if phrase.kind == "assent" and phrase.start < no.start:
+        return no.kind == "dissent" or phrase.end == no.start
+    return phrase.kind == "yes" or (phrase.kind == "assent" and bool(_PAUSE.match(plain, phrase.end)))
+
+
+def _reason(typed: str, phrases: list[_Phrase], no: _Phrase) -> str:
+    """Each side of the no that says more than courtesies."""
+    telling = [phrase for phrase in phrases if phrase.kind in ("other", "grounds")]
+    before = typed[: no.start] if telling and telling[0].start < no.start else ""
+    after = typed[no.end :] if telling and telling[-1].start > no.start else ""
+    return "; ".join(filter(None, (before.strip(_PUNCTUATION), after.strip(_PUNCTUATION))))
+
+
+def _is_hedged(plain: str, phrases: list[_Phrase]) -> bool:
+    first = next((phrase for phrase in phrases if phrase.kind in _ANSWERING or phrase.kind == "other"), None)
+    if first and first.kind != "other" and len(plain) <= 120:
+        # One character may only be the start of a word: 行李, 好像.
+        return first.end - first.start > 1 or not plain[first.end : first.end + 1].isalpha()
+    return len(plain) <= 30 and bool(_STALLING.match(plain))
