@@ -81,11 +81,15 @@ def check(
 
 
 @app.command()
-def inspect(files: Annotated[list[Path], typer.Argument(metavar="FILE.eml...")]) -> None:
-    """Show how input is understood, one JSON line each. It needs no configuration."""
+def inspect(files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE.eml...]")] = None) -> None:
+    """Show how input is understood, one JSON line each. It needs no configuration.
+
+    With no files, it reads JSON lines such as {"text": "hurry up"} from standard input.
+    """
     from gateway.cli import inspecting
 
-    raise typer.Exit(0 if inspecting.mails(files) else 1)
+    all_read = inspecting.mails(files) if files else inspecting.messages(typer.get_binary_stream("stdin"))
+    raise typer.Exit(0 if all_read else 1)
 
 
 @app.command()

@@ -1,9 +1,67 @@
 """Shows how input is understood, one JSON line each."""
 
+import codecs
 import json
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
+import msgspec
 import typer
+
+from gateway.frustration import Signals, builtin
+from gateway.replies.verdict import read_verdict
+from gateway.replies.wants_human import wants_human
+
+_CONTEXT_READ = 20
+
+
+class _Turn(msgspec.Struct):
+    role: Literal["user", "assistant"]
+    text: str
+
+
+class _Message(msgspec.Struct):
+    text: str
+    context: list[_Turn] | None = None
+
+
+def messages(lines: Iterable[bytes]) -> bool:
+    """False if any line could not be read."""
+    all_read = True
+    for number, raw in enumerate(lines, 1):
+        if not (line := raw.removeprefix(codecs.BOM_UTF8).strip()):
+            continue
+        try:
+            message = msgspec.json.decode(line, type=_Message)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            _show({"error": f"line {number}: {error}"})
+            all_read = False
+        else:
+            _show(_understood(message))
+    return all_read
+
+
+def _understood(message: _Message) -> dict[str, object]:
+    mood = builtin.score(message.text, _replayed(message.context or []))
+    return {
+        "verdict": read_verdict(message.text).verdict,
+        "frustration": mood.score,
+        "reasons": mood.reasons,
+        "wants_human": wants_human(message.text),
+    }
+
+
+def _replayed(context: list[_Turn]) -> Signals:
+    """Scores the earlier messages in turn, as if no time had passed between them."""
+    signals = Signals()
+    for turn in context[-_CONTEXT_READ:]:
+        if turn.role == "user":
+            previous = builtin.score(turn.text, signals).score
+            signals = signals._replace(earlier=[*signals.earlier, turn.text], previous=previous)
+        else:
+            signals = signals._replace(answers=[*signals.answers, turn.text])
+    return signals
 
 
 def mails(files: list[Path]) -> bool:

@@ -14,6 +14,7 @@ from agents.model import Model
 from gateway.frustration import builtin
 from gateway.frustration.mood import Mood, Signals
 from gateway.frustration.settings import GROUP, FrustrationSettings
+from gateway.frustration.words import vocabulary
 
 PATIENCE = 2.0
 _PROMPT = (
@@ -25,6 +26,7 @@ log = structlog.get_logger()
 
 class Scorer:
     def __init__(self, settings: FrustrationSettings, models: dict[str, Model]) -> None:
+        vocabulary()  # read from disk now, not during the first message
         self._replacement: Callable[[str, Signals], Awaitable[Any]] | None = None
         if settings.scorer:
             function = entry_points(group=GROUP)[settings.scorer].load()
