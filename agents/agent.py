@@ -4,7 +4,8 @@ import asyncio
 
 from pydantic import Field
 
-from agents import events, undoing
+from agents import builtins, events, undoing
+from agents.escalation import EscalationSettings
 from agents.journal import Clock, Journal
 from agents.loop import ModelLoop, Thinking
 from agents.model import Model
@@ -19,17 +20,14 @@ from agents.workflows.triggers import Triggers
 MAX_RESTARTS = 3
 
 
-class EscalationSettings(Settings):
-    to: str = Field(description="The team or person that gets this agent's tickets.")
-
-
 class AgentSettings(Settings):
     instructions: str = ""
     model: str | None = Field(None, description="A key of `models`. Defaults to `default`, if that is there.")
     tools: list[str] = Field([], description="What the model may call. Workflows name their own.")
     workflows: list[str] = []
     fallback: str | None = Field(None, description="The answer when no workflow fits and there is no model.")
-    escalation: EscalationSettings | None = Field(None, description="Defaults to the team `support`.")
+    escalation: EscalationSettings = Field(default_factory=EscalationSettings)
+    colleagues: list[str] = Field([], description="The teams and people that it may notify and ask.")
     turn_deadline: float = Field(120, gt=0, description="Seconds.")
 
 
@@ -45,9 +43,12 @@ class Agent:
         self.settings = settings
         self._workflows = {name: workflows[name] for name in settings.workflows}
         used = {name: [s.tool for s in flow.steps.values() if s.tool] for name, flow in self._workflows.items()}
+        own = builtins.colleague_tools(settings.colleagues)
+        tools = {name: Tool(name, contract, None, {}, clock) for name, contract in own.items()} | tools
+        offered = [*settings.tools, *(builtins.TO_COLLEAGUES if settings.colleagues else ())]
         self._pipeline = Pipeline(tools, settings.instructions, clock)
         self._triggers = Triggers(self._workflows, {flow for flow in used if any(tools[t].writes for t in used[flow])})
-        self._loop = ModelLoop(model, settings.instructions, settings.tools, self._pipeline) if model else None
+        self._loop = ModelLoop(model, settings.instructions, offered, self._pipeline) if model else None
 
     async def run(self, journal: Journal, thinking: Thinking) -> None:
         while task := self._next_task(journal):
@@ -65,6 +66,8 @@ class Agent:
             journal.record(events.TaskJoined(task.id))
         if calls := [call for call in state.current_calls(task) if call.status in ("started", "ready")]:
             await self._pipeline.advance(journal, min(calls, key=lambda call: call.status != "started"))
+        elif task.direct:
+            journal.record(events.TaskEnded(task.id, "answered"))
         elif task.unwinding:
             undoing.take_step(journal, task, self._pipeline.tools)
         elif task.workflow:

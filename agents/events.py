@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-#: What a call can wait for: the requester's "are you sure?", or an approver's yes.
-Gate = Literal["confirm", "approval"]
+#: What a call can wait for: the requester's "are you sure?", an approver's yes, or a colleague's answer.
+Gate = Literal["confirm", "approval", "answer"]
 #: "declined" calls never ran: they were rejected, expired, or stopped because a fact had changed.
 Outcome = Literal["done", "failed", "unknown", "declined"]
 
@@ -32,6 +32,8 @@ class Heard(AgentEvent):
     #: Staff are dealing with it, so it is only context for the agent.
     for_staff: bool = False
     files: tuple[File, ...] = ()
+    frustration: float = 0.0
+    reasons: tuple[str, ...] = ()
 
 
 class TaskEvent(AgentEvent):
@@ -40,6 +42,9 @@ class TaskEvent(AgentEvent):
 
 class TaskStarted(TaskEvent):
     """A new task takes everything unread."""
+
+    #: It is one call that was asked for from outside, and ends with it.
+    direct: bool = False
 
 
 class TaskJoined(TaskEvent):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
+from agents.escalation import EscalationSettings
 from agents.events import AgentEvent, File, Gate, Problem
 from agents.state import AgentState, Call, Task
 
@@ -26,6 +27,9 @@ Reason = Literal[
     "no_progress",
     "low_confidence",
     "undo_failed",
+    "unknown_customer",
+    "facts",
+    "budget",
     "workflow",
     "workflow_changed",
 ]
@@ -34,7 +38,7 @@ Reason = Literal[
 class Sender(NamedTuple):
     id: str
     address: str
-    #: The linked customer. Until addresses are linked, the address stands for one.
+    #: The linked customer. Empty if the look-up knows none; without a look-up, the address stands for one.
     customer: str
     in_group: bool
     #: False where anyone could have written under this name, as in mail.
@@ -88,7 +92,19 @@ class Journal(Protocol):
     def ask_for(self, task: Task, label: str, form: str, suggestions: tuple[object, ...]) -> None:
         """Ask the user for one value. `form` is an example or a description."""
 
-    def request(self, call: Call, gate: Gate) -> None:
+    @property
+    def escalation(self) -> EscalationSettings: ...
+
+    def rule_on_facts(self, task: Task) -> str | None:
+        """The condition of a rule that the task's latest results meet."""
+
+    def reach_colleague(self, call: Call) -> None:
+        """Carry out a built-in call to a colleague, or hold it for their answer."""
+
+    async def reserve(self, call: Call) -> Problem | float | None:
+        """Count a write that needs approval towards its totals, and give the highest, if its policy has any."""
+
+    def request(self, call: Call, gate: Gate, total: float | None = None) -> None:
         """Ask for the yes that a held call waits for. The answer comes as CallCleared or CallFinished."""
 
     def hand_over(self, task: Task, reason: Reason, detail: str = "") -> None:

@@ -16,7 +16,6 @@ from agents.tools.tool import Tool
 MAX_ROUNDS = 5
 MAX_CALLS_IN_ROUND = 16
 MAX_SAME_CALL = 3
-MAX_FAILURES = 3
 
 
 class Thinking:
@@ -123,13 +122,13 @@ def _parsed(arguments: Any) -> Any:
 
 
 def _keeps_failing(journal: Journal, task: Task, tools: dict[str, Tool]) -> bool:
-    latest = journal.state.calls_of(task)[:MAX_FAILURES]
-    answered = task.question and task.question.call in task.current
-    if (
-        task.rounds < MAX_FAILURES
-        or answered
-        or any(c.status != "failed" or recovery.is_skipped(c, tools) for c in latest)
-    ):
+    most = journal.escalation.count("failures")
+    latest = journal.state.calls_of(task)[:most]
+    # A value that is missing is the user's to give, before it is a person's to find.
+    answered = (task.question and task.question.call in task.current) or (
+        latest[0].problem and latest[0].problem.kind == "invented_value"
+    )
+    if task.rounds < most or answered or any(c.status != "failed" or recovery.is_skipped(c, tools) for c in latest):
         return False
     recovery.hand_over(journal, task, latest[0])
     return True

@@ -9,7 +9,6 @@ from agents.tools.coercion import coerce
 from agents.tools.schemas import leaves
 from agents.tools.tool import Tool
 
-MAX_ASKS = 3
 _MOST_SUGGESTIONS = 5
 _ABOUT_A_VALUE = ("invalid_arguments", "invented_value")
 
@@ -25,7 +24,7 @@ def takes_over(journal: Journal, task: Task, tools: dict[str, Tool], *, handled:
         if then == "report" and call.problem.kind in _ABOUT_A_VALUE and field and not handled:
             then = "ask" if task.workflow or _failed_before(journal.state, task, call) else then
         field = field or _only_field(tool)
-        if then == "ask" and field in tool.input.fields and task.asks < MAX_ASKS:
+        if then == "ask" and field in tool.input.fields and task.asks < journal.escalation.count("clarifications"):
             _ask(journal, task, call, tool, field)
         elif then in ("ask", "person") or (then == "fallback" and not handled):
             hand_over(journal, task, call, "clarifications" if then == "ask" and field else "failures")

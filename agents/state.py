@@ -11,6 +11,7 @@ from agents.events import Basis, File, Gate, Outcome, Problem
 #: Older entries stay in the log, and leave memory and the prompt.
 KEPT_ENTRIES = 60
 KEPT_FILES = 6
+_KEPT_MOODS = 7
 
 Speaker = Literal["user", "agent", "staff"]
 
@@ -85,6 +86,7 @@ class Task(Struct, omit_defaults=True):
     unwinding: events.Unwinding | None = None
     #: It has stale data that the user has not been warned of.
     used_stale: bool = False
+    direct: bool = False
 
 
 class AgentState(Struct, omit_defaults=True):
@@ -93,6 +95,8 @@ class AgentState(Struct, omit_defaults=True):
     tasks: dict[str, Task] = {}
     unread: list[str] = []
     unread_seq: int = 0
+    #: When the latest messages came, and their frustration.
+    moods: list[tuple[float, float]] = []
     #: The latest that the user has sent, each with the number of its event.
     files: list[tuple[int, File]] = []
 
@@ -133,7 +137,8 @@ class AgentState(Struct, omit_defaults=True):
             self.transcript[:excess] = filter(self._still_needed, self.transcript[:excess])
 
     def apply(self, event: events.AgentEvent, seq: int, at: float) -> None:
-        if isinstance(event, events.Heard) and event.files:
+        if isinstance(event, events.Heard):
+            self.moods = [*self.moods[-_KEPT_MOODS:], (at, event.frustration)]
             self.files = [*self.files, *((seq, file) for file in event.files)][-KEPT_FILES:]
         match event:
             case events.Heard(for_staff=True):
@@ -142,7 +147,7 @@ class AgentState(Struct, omit_defaults=True):
                 self.unread.append(event.text)
                 self.unread_seq = seq
             case events.TaskStarted():
-                self.tasks[event.task] = Task(event.task, seq)
+                self.tasks[event.task] = Task(event.task, seq, direct=event.direct, acted=event.direct)
                 self._take_unread(self.tasks[event.task])
             case events.TaskEnded():
                 del self.tasks[event.task]

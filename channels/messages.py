@@ -95,7 +95,7 @@ class Button(Struct, frozen=True):
     """A click comes back as an Inbound with `answer` as its text and the message's id in `echoes`."""
 
     label: str
-    answer: Literal["ok", "no"]
+    answer: Literal["ok", "no", "/claim", "/close"]
 
 
 class Outbound(Struct, frozen=True, kw_only=True):

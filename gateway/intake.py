@@ -55,6 +55,11 @@ class ChannelHost(OwnValues):
         if self._allowed is not None and not self._is_allowed(place, self._allowed):
             log.info("message.not_allowed", channel=self.name)
             return ""
+        if place.chat and place.group in self._services.config.staff_groups and self._services.people.at(place):
+            found = [await links.follow(self._services.store, self.name, echo) for echo in message.echoes[:2]]
+            linked = [link.conversation for link in found if link]
+            if place.group.key in linked or (not linked and _is_desk_work(message)):
+                return place.group.key
         return await self._thread_of(message, place) if message.thread else place.key
 
     def _is_allowed(self, place: Place, allowed: set[str]) -> bool:

@@ -1,22 +1,22 @@
 """The approvers and staff that the configuration lists."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from pydantic import Field
 
 from channels import Settings
 from gateway.places import Place
+from gateway.teams import Days, TeamSettings
 
 
 class PersonSettings(Settings):
     name: str = Field("", description="Defaults to the key.")
     teams: list[str] = []
     addresses: list[str] = Field(min_length=1, description="<channel name>:<user id>. The first is tried first.")
-
-
-class TeamSettings(Settings):
-    chat: str = Field("", description='Its group: "<channel name>:<group id>", or "<channel name>:" for a webhook.')
+    deputy: str | None = Field(None, description="The person who approves in their place.")
+    leave: list[Days] = Field([], description="Dates, or ranges such as 2027-02-05..2027-02-12.")
 
 
 class Person(NamedTuple):
@@ -24,12 +24,26 @@ class Person(NamedTuple):
     name: str
     teams: list[str]
     places: list[Place]
+    deputy: str | None = None
+    leave: Sequence[Days] = ()
+
+    def is_away(self, today: date) -> bool:
+        return any(first <= today <= last for first, last in self.leave)
 
 
 class People:
-    def __init__(self, listed: dict[str, PersonSettings], locate: Callable[[str], Place]) -> None:
+    def __init__(
+        self, listed: dict[str, PersonSettings], teams: dict[str, TeamSettings], locate: Callable[[str], Place]
+    ) -> None:
         self._by_key = {
-            key: Person(key, person.name or key, person.teams, [locate(address) for address in person.addresses])
+            key: Person(
+                key,
+                person.name or key,
+                list(dict.fromkeys([*person.teams, *(name for name, team in teams.items() if key in team.members)])),
+                [locate(address) for address in person.addresses],
+                person.deputy,
+                person.leave,
+            )
             for key, person in listed.items()
         }
         self._by_address = {place.address: person for person in self._by_key.values() for place in person.places}

@@ -1,5 +1,6 @@
 """Every sentence that the gateway itself says. They are data, in templates/phrases."""
 
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -17,3 +18,6 @@ class Phrases:
 
     def __call__(self, key: str, /, **values: object) -> str:
         return self._sentences[key].format(**values).strip()
+
+
+phrases_in = cache(Phrases)

@@ -3,6 +3,9 @@
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
+#: The channel of tasks that programs and schedules start.
+API = "api"
+
 
 class Place(NamedTuple):
     channel: str
@@ -14,6 +17,11 @@ class Place(NamedTuple):
     @property
     def address(self) -> str:
         return f"{self.channel}:{self.user}"
+
+    @property
+    def group(self) -> "Place":
+        """The group chat's own conversation."""
+        return Place(self.channel, "", self.chat)
 
     @property
     def key(self) -> str:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -16,15 +17,18 @@ from agents.model import Model
 from agents.tools.sources.base import Connections
 from agents.tools.tool import Tool
 from channels.registry import channel_class
-from gateway import server
+from gateway import schedules, server
+from gateway.api.channel import ApiChannel
 from gateway.backoff import backoff
 from gateway.clock import Clock
 from gateway.config import Config
+from gateway.config.settings import API_CHANNEL
 from gateway.credentials import Credential
+from gateway.frustration import Scorer
 from gateway.intake import ChannelHost
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
-from gateway.phrases import Phrases
+from gateway.phrases import phrases_in
 from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import open_store
@@ -54,7 +58,7 @@ async def running(
     async with assembled(config, clock, serving=True) as (services, scheduler), AsyncExitStack() as stack:
         stack.push_async_callback(scheduler.drain, drain_seconds)
 
-        app = server.application(services)
+        app = server.application(services, scheduler)
         if extend:
             extend(app, services)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5)
@@ -65,6 +69,9 @@ async def running(
 
         jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
         jobs |= {f"listen/{name}": channel.listen for name, channel in services.channels.items()}
+        jobs |= {
+            f"cron/{name}": partial(schedules.keep_firing, name, services, scheduler) for name in settings.schedules
+        }
         tasks = [asyncio.create_task(_keep_running(name, job, services.clock)) for name, job in jobs.items()]
         stack.push_async_callback(_cancel, tasks)
         host, port = runner.addresses[0][:2]
@@ -80,8 +87,8 @@ async def assembled(
     async with AsyncExitStack() as stack:
         store = await open_store(settings.store, config.folder, serving=serving)
         stack.push_async_callback(store.close)
-        people, timezone = People(settings.people, config.locate), ZoneInfo(settings.timezone)
-        services = Services(config, store, clock or Clock(), Phrases(settings.locale), people, timezone)
+        people, timezone = People(settings.people, settings.teams, config.locate), ZoneInfo(settings.timezone)
+        services = Services(config, store, clock or Clock(), phrases_in(settings.locale), people, timezone)
         scheduler = Scheduler(services)
         _add_agents(services, stack)
         _add_channels(services, scheduler, stack)
@@ -98,7 +105,7 @@ def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     tools = services.tools
     tools |= {name: Tool(name, tool, connections, services.credentials, clock) for name, tool in settings.tools.items()}
     models = {name: Model(model, clock) for name, model in settings.models.items()}
-    services.models = models
+    services.models, services.scorer = models, Scorer(settings.frustration, models)
     for model in models.values():
         stack.push_async_callback(model.close)
     for name, agent in settings.agents.items():
@@ -118,6 +125,8 @@ def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStac
         stack.push_async_callback(channel.close)
         services.channels[name] = channel
         services.pacers[name] = Pacer(channel.rates if settings.rate_limit else (), services.clock)
+    services.channels[API_CHANNEL] = ApiChannel(services, scheduler)
+    services.pacers[API_CHANNEL] = Pacer((), services.clock)
 
 
 async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]], clock: Clock) -> None:

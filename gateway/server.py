@@ -1,4 +1,4 @@
-"""The HTTP side: one router for every channel's callbacks, and the health checks."""
+"""The HTTP side: one router for every channel's callbacks, the API, and the health checks."""
 
 import asyncio
 
@@ -6,6 +6,8 @@ import structlog
 from aiohttp import web
 
 from channels import Forbidden, Malformed
+from gateway.api.auth import guarded
+from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import Entry, StoreUnavailable
 
@@ -14,14 +16,14 @@ _BODY_TIMEOUT = 60.0
 log = structlog.get_logger()
 
 
-def application(services: Services) -> web.Application:
+def application(services: Services, scheduler: Scheduler) -> web.Application:
     async def webhook(request: web.Request) -> web.StreamResponse:
         name = request.match_info["channel"]
         if (channel := services.channels.get(name)) is None:
             raise web.HTTPNotFound(text="no channel has this name")
         try:
             channel.screen(request)
-            return await channel.webhook(request, await _body(request, channel.max_body))
+            return await channel.webhook(request, await read_body(request, channel.max_body))
         except (Forbidden, Malformed) as error:
             status = 403 if isinstance(error, Forbidden) else 400
             log.warning("webhook.refused", channel=name, status=status, reason=str(error))
@@ -31,6 +33,11 @@ def application(services: Services) -> web.Application:
             return web.Response(
                 status=503, text="the message was not stored; send it again", headers={"Retry-After": "1"}
             )
+
+    async def api(request: web.Request) -> web.Response:
+        from gateway.api import router  # a gateway whose API is never called starts without it
+
+        return await router.answer(request, services, scheduler)
 
     async def alive(_: web.Request) -> web.Response:
         return web.Response(text="ok")
@@ -47,12 +54,13 @@ def application(services: Services) -> web.Application:
 
     app = web.Application()
     app.router.add_route("*", "/webhooks/{channel}{rest:(?:/.*)?}", webhook)
+    app.router.add_route("*", "/api/{rest:.*}", guarded(services, api))
     app.router.add_get("/healthz", alive)
     app.router.add_get("/readyz", ready)
     return app
 
 
-async def _body(request: web.Request, limit: int) -> bytes:
+async def read_body(request: web.Request, limit: int) -> bytes:
     if (request.content_length or 0) > limit:
         raise web.HTTPRequestEntityTooLarge(limit, request.content_length or 0)
     chunks, size = [], 0

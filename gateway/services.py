@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from channels import Channel
 from gateway.clock import Clock
 from gateway.config import Config
 from gateway.credentials import Credential
+from gateway.frustration import Scorer
 from gateway.health import Health
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
@@ -28,6 +30,7 @@ class Services:
     people: People
     timezone: ZoneInfo
     agents: dict[str, Agent] = field(default_factory=dict)
+    scorer: Scorer = field(init=False)
     credentials: dict[str, Credential] = field(default_factory=dict)
     tools: dict[str, Tool] = field(default_factory=dict)
     models: dict[str, Model] = field(default_factory=dict)
@@ -38,3 +41,6 @@ class Services:
     downloads: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(8))
     #: The process is stopping.
     draining: bool = False
+
+    def local(self, moment: float | None = None) -> datetime:
+        return datetime.fromtimestamp(self.clock.now() if moment is None else moment, self.timezone)

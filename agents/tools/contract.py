@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator, SchemaError
 from pydantic import AfterValidator, Field, model_validator
 
 from agents.settings import Settings
+from agents.tools.policy import ApprovalSettings
 from agents.tools.sources.settings import PLACEHOLDER, GrpcSource, HttpSource, McpSource
 from agents.workflows.expressions import Condition
 
@@ -27,11 +28,6 @@ def _json_schema(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 JsonSchema = Annotated[dict[str, Any], AfterValidator(_json_schema)]
-
-
-class ApprovalSettings(Settings):
-    by: str = Field(description="A team or a person.")
-    expires_after: float = Field(86_400, gt=0, description="Seconds. Expiry never approves.")
 
 
 class Example(Settings):
@@ -73,6 +69,7 @@ class ToolSettings(Settings):
     domain: str = Field("", description="Groups tools that deal with the same things, such as orders.")
     access: Access | None = Field(None, description="Defaults to read for a GET, and to approve for anything else.")
     approval: ApprovalSettings | None = Field(None, description="Defaults to the agent's escalation team.")
+    confirm: bool = Field(False, description="Ask the requester first whether they are sure.")
     idempotent: bool = Field(False, description="The other system honours the idempotency key.")
     http: HttpSource | None = None
     python: str | None = Field(None, description="file.py:function, or package.module:function.")
@@ -109,6 +106,11 @@ class ToolSettings(Settings):
         return self.level != "read"
 
     @property
+    def watched(self) -> list[str]:
+        """The facts that must be known before it is held, and unchanged when it runs."""
+        return [*self.recheck, *(self.approval.facts if self.approval else ())]
+
+    @property
     def helpers(self) -> set[str]:
         """The tools that it falls back on, is undone by and is settled by."""
         named = (*self.errors.values(), self.undo, self.status)
@@ -122,8 +124,8 @@ class ToolSettings(Settings):
             raise ValueError("`input` must have type: object")
         if self.approval and self.level != "approve":
             raise ValueError(f"`approval` would be ignored under access: {self.level}; write access: approve")
-        if not self.writes and (self.undo or self.status or self.touches):
-            raise ValueError("`undo`, `status` and `touches` belong to a write")
+        if not self.writes and (self.undo or self.status or self.touches or self.confirm):
+            raise ValueError("`confirm`, `undo`, `status` and `touches` belong to a write")
         if self.writes and any(rule.then == "fallback" for rule in self.errors.values()):
             raise ValueError("nothing can stand in for a write; use `then: skip`, `ask` or `person`")
         always_there = {*self.input.get("required", ()), *self.bind}

@@ -37,10 +37,10 @@ def basis_of(call: Call, contract: ToolSettings, state: AgentState) -> list[Basi
 
 
 def watched(contract: ToolSettings, read: Basis) -> list[str]:
-    """The fields of this read that the contract lists under `recheck`."""
-    return [name for name in read.facts if name in contract.recheck or f"{read.tool}.{name}" in contract.recheck]
+    """The fields of this read that the contract watches."""
+    return [name for name in read.facts if name in contract.watched or f"{read.tool}.{name}" in contract.watched]
 
 
 def unread_facts(contract: ToolSettings, basis: list[Basis]) -> list[str]:
     known = {spelling for read in basis for name in read.facts for spelling in (name, f"{read.tool}.{name}")}
-    return [name for name in contract.recheck if name not in known]
+    return [name for name in contract.watched if name not in known]

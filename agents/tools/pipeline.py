@@ -50,6 +50,8 @@ class Pipeline:
             await self._writes.resume(journal, call, tool)
         elif tool is None or tool.writes != call.writes:
             finish(journal, call, "failed", Problem("unknown_tool", "the tool is no longer offered as it was"))
+        elif tool.is_builtin:
+            journal.reach_colleague(call)
         elif call.writes:
             await self._writes.advance(journal, call, tool)
         else:
@@ -71,6 +73,8 @@ class Pipeline:
                 raise ToolFailure("invalid_arguments", "the arguments must be one JSON object")
             if tool.contract.bind and journal.sender.in_group:
                 raise ToolFailure("private", "this is personal, and the chat is a group")
+            if "sender.customer" in tool.contract.bind.values() and not journal.sender.customer:
+                raise ToolFailure("unknown_customer", "no customer is linked to this address")
             checked, repaired = self._valid(tool, arguments, task, offered)
             known = f"{self._configured}\n{listed_values(tool.input.schema)}\n{vouched}"
             if field := provenance.invented(checked, tool.input.schema, journal.state, known):

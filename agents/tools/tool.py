@@ -53,7 +53,7 @@ class Tool:
         self,
         name: str,
         contract: ToolSettings,
-        connections: Connections,
+        connections: Connections | None,
         credentials: Mapping[str, Credential],
         clock: Clock,
     ) -> None:
@@ -66,8 +66,12 @@ class Tool:
         self._clock = clock
         self._credentials = credentials
         self._output = OutputContract(contract.output) if contract.output else None
-        self._source = open_source(contract, connections)
+        self._source = open_source(contract, connections) if connections else None
         self._slots = asyncio.Semaphore(contract.max_concurrency)
+
+    @property
+    def is_builtin(self) -> bool:
+        return self._source is None
 
     def offer(self) -> dict[str, Any]:
         parameters = without_extensions(self.input.schema)
@@ -114,6 +118,7 @@ class Tool:
 
     async def _attempt(self, arguments: dict[str, Any], caller: Caller, key: str | None) -> Any:
         async def request(headers: Mapping[str, str]) -> Any:
+            assert self._source
             traced = {**headers, "traceparent": f"00-{trace_id(caller.task)}-{os.urandom(8).hex()}-01"}
             try:
                 async with asyncio.timeout(self.contract.timeout):

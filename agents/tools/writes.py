@@ -58,10 +58,10 @@ class Writes:
         elif doubtful := next((read for read in basis if read.confidence < CONFIDENCE_TO_ACT), None):
             finish(journal, call, "failed", Problem("low_confidence", f"{doubtful.tool}: {doubtful.confidence:.2f}"))
         elif gate:
-            journal.record(events.CallHeld(call.task, call.id, gate, basis))
-            journal.request(call, gate)
+            await _hold(journal, call, gate, basis)
         elif problem := await self._reread(journal, call, tool, basis):
-            finish(journal, call, "failed" if problem.kind == "facts_refreshed" else "declined", problem)
+            if call.status == "ready":
+                finish(journal, call, "failed" if problem.kind == "facts_refreshed" else "declined", problem)
         elif not journal.silenced and call.status == "ready":  # staff may have come and gone meanwhile
             undo = None if call.undoes else tool.contract.undo
             journal.record(events.WriteStarted(call.task, call.id, (undo.tool, undo.params) if undo else None))
@@ -132,6 +132,19 @@ class Writes:
         return finish(journal, call, "unknown", Problem("outcome_unknown", why))
 
 
+async def _hold(journal: Journal, call: Call, gate: Gate, basis: list[Basis]) -> None:
+    total = await journal.reserve(call) if gate == "approval" else None
+    if call.status != "ready":
+        return
+    if isinstance(total, Problem):
+        finish(journal, call, "failed", total)
+    elif journal.silenced:
+        finish(journal, call, "declined", Problem("withdrawn", "staff took over"))
+    else:
+        journal.record(events.CallHeld(call.task, call.id, gate, basis))
+        journal.request(call, gate, total)
+
+
 async def _found(journal: Journal, call: Call, reader: Tool, arguments: dict[str, Any]) -> Any:
     try:
         return await reader.call(reader.bound(arguments, journal.sender), caller_of(journal, call))
@@ -158,7 +171,7 @@ async def _without_credential(journal: Journal, tool: Tool) -> Problem | None:
 def _next_gate(journal: Journal, call: Call, tool: Tool) -> Gate | None:
     if call.undoes:  # it was agreed to along with the write that it reverses
         return None
-    if not journal.sender.verified and "confirm" not in call.cleared:
+    if (tool.contract.confirm or not journal.sender.verified) and "confirm" not in call.cleared:
         return "confirm"
     if tool.contract.level == "approve" and "approval" not in call.cleared:
         return "approval"

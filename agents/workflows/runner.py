@@ -96,7 +96,7 @@ def _ask(journal: Journal, task: Task, step: Step, question: str) -> None:
         _cancel(journal, task)
     elif len(values) == 1:
         _go(journal, task, step.on_success, output={"value": values[0]})
-    elif task.asks < recovery.MAX_ASKS:
+    elif task.asks < journal.escalation.count("clarifications"):
         journal.say(task, question)
         journal.record(events.TaskAsked(task.id))
     elif step.on_failure:

@@ -100,7 +100,7 @@ class DingTalk(Channel[DingTalkSettings]):
         return await self._send_by_api(message, "sampleFile", fields)
 
     async def _send_card(self, message: Outbound) -> SendResult:
-        if not (template := self.settings.card_template_id):
+        if not (template := self.settings.card_template_id) or message.buttons[0].answer != "ok":
             return await self._send_by_api(message, "sampleActionCard6", cards.action_card(message))
         card = cards.interactive_card(message, template, self.settings.client_id)
         answer = await self._api.call("card/instances/createAndDeliver", card)

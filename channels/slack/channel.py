@@ -113,7 +113,7 @@ def _blocks(message: Outbound) -> list[Fields]:
             "action_id": button.answer,
             "value": message.id,
             "text": plain(button.label),
-            "style": "primary" if button.answer == "ok" else "danger",
+            "style": "primary" if button is message.buttons[0] else "danger",
         }
         for button in message.buttons
     ]

@@ -41,8 +41,8 @@ class Events:
         )
         app.event("message")(self._on_message)
         app.event("app_mention")(self._on_message)
-        app.action("ok")(self._on_click)
-        app.action("no")(self._on_click)
+        for answer in ("ok", "no", "/claim", "/close"):
+            app.action(answer)(self._on_click)
         app.error(_keep_error)
 
     async def dispatch(self, body: str | Fields, headers: dict[str, Any] | None = None) -> BoltResponse:

@@ -38,7 +38,7 @@ def as_full_markdown(text: str, style: str) -> str:
 
 def card(message: Outbound) -> dict[str, Any]:
     buttons = [
-        {"text": button.label, "style": 1 if button.answer == "ok" else 2, "key": button.answer}
+        {"text": button.label, "style": 1 if button is message.buttons[0] else 2, "key": button.answer}
         for button in message.buttons
     ]
     fields: dict[str, Any] = {"card_type": "button_interaction", "task_id": message.id, "button_list": buttons}

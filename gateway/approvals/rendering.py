@@ -1,17 +1,18 @@
 """A request as the approver sees it: the frozen arguments, whole, in the gateway's words and never the model's."""
 
-from datetime import datetime
 from typing import Any
 
 from agents.state import Call
 from gateway.approvals.state import Approval
 from gateway.conversation.inputs import Offer
 from gateway.conversation.log import Conversation
-from gateway.display import brief, exact, pairs
+from gateway.display import brief, exact, pairs, quoted
 
 
 def summary(conversation: Conversation, call: Call) -> str:
     """One line, which the requester may see too."""
+    if not call.writes:
+        return conversation.phrases("question_to_colleague")
     shown = ", ".join(f"{label} {brief(value, 40)}" for label, value in _arguments(conversation, call, bound=False)[:6])
     title = tool_title(conversation, call.tool)
     return conversation.phrases("action", title=title, arguments=shown) if shown else title
@@ -29,29 +30,44 @@ def who(conversation: Conversation) -> str:
 
 
 def offer_for(conversation: Conversation, approval: Approval) -> Offer:
-    phrases, services = conversation.phrases, conversation.services
+    phrases, services, gate = conversation.phrases, conversation.services, approval.gate
     call = conversation.state.agent.call(approval.call)
-    arguments = _arguments(conversation, call, bound=approval.gate == "approval")
-    lines = [phrases(f"{approval.gate}_heading", title=tool_title(conversation, call.tool))]
+    arguments = _arguments(conversation, call, bound=gate != "confirm") if call.writes else []
+    if call.writes:
+        lines, line = (
+            [phrases(f"{gate}_heading", title=tool_title(conversation, call.tool))],
+            summary(conversation, call),
+        )
+    else:
+        lines, line = (
+            [phrases(f"{gate}_question"), quoted(call.arguments["question"])],
+            brief(call.arguments["question"], 60),
+        )
     lines += [phrases("argument", label=label, value=exact(value)) for label, value in arguments]
-    if approval.gate == "approval":
-        lines.append(phrases("approval_requester", who=who(conversation)))
-        if heard := conversation.state.agent.tasks[approval.task].heard:
-            lines.append(phrases("approval_words", text=brief(" / ".join(heard[-3:]), 200)))
-        for read in call.basis[:3]:
-            lines.append(phrases("approval_fact", source=tool_title(conversation, read.tool), facts=pairs(read.facts)))
-    until = datetime.fromtimestamp(approval.expires_at, services.timezone).strftime("%m-%d %H:%M")
-    lines.append(phrases(f"{approval.gate}_footer", until=until))
+    if gate != "confirm":
+        lines += _background(conversation, approval, call)
+    lines.append(phrases(f"{gate}_footer", until=services.local(approval.asked.expires_at).strftime("%m-%d %H:%M")))
     # Early enough for someone to notice a request that reached nobody before it expires.
-    patience = max(approval.expires_at - services.clock.now(), 0) / 2
+    patience = max(approval.asked.expires_at - services.clock.now(), 0) / 2
     mentions = tuple(
         str(value) for _, value in arguments if isinstance(value, str | int | float) and len(str(value)) < 65
     )
-    text = "\n".join(lines)
-    files = tuple(file for _, file in conversation.state.agent.files if approval.gate == "approval")
-    return Offer(
-        conversation.key, approval.item, approval.gate, text, summary(conversation, call), patience, mentions, files
-    )
+    files = tuple(file for _, file in conversation.state.agent.files if gate != "confirm")
+    return Offer(conversation.key, approval.item, gate, "\n".join(lines), line, patience, mentions, files)
+
+
+def _background(conversation: Conversation, approval: Approval, call: Call) -> list[str]:
+    phrases, total = conversation.phrases, approval.asked.total
+    lines = [phrases("approval_requester", who=who(conversation))]
+    if heard := conversation.state.agent.tasks[call.task].heard:
+        lines.append(phrases("approval_words", text=brief(" / ".join(heard[-3:]), 200)))
+    for read in call.basis[:3]:
+        lines.append(phrases("approval_fact", source=tool_title(conversation, read.tool), facts=pairs(read.facts)))
+    if total is not None and total not in call.arguments.values():
+        lines.append(phrases("approval_total", total=f"{total:.15g}"))
+    if names := [conversation.services.people.name(yes.person) for yes in approval.yeses if yes.person]:
+        lines.append(phrases("approval_so_far", names=", ".join(names)))
+    return lines
 
 
 def _arguments(conversation: Conversation, call: Call, *, bound: bool) -> list[tuple[str, Any]]:

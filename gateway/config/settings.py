@@ -1,6 +1,7 @@
 """The top of the configuration. Each block's own model lives beside the code that uses it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
@@ -12,14 +13,20 @@ from agents.model import ModelSettings
 from agents.tools.contract import ToolSettings
 from agents.workflows.definition import Workflow
 from channels import ChannelSettings, Settings
+from channels.base import BaseUrl
 from channels.registry import channel_class
 from gateway.credentials import CredentialSettings
-from gateway.people import PersonSettings, TeamSettings
+from gateway.customers import CustomerSettings
+from gateway.frustration import FrustrationSettings
+from gateway.people import PersonSettings
 from gateway.phrases import Locale
 from gateway.places import Place
+from gateway.schedules import ScheduleSettings
 from gateway.store import checked_url
+from gateway.teams import TeamSettings
 
-DEFAULT_TEAM = "support"
+#: Always there, with no block in the configuration.
+API_CHANNEL = "api"
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 
 
@@ -34,6 +41,7 @@ def _timezone(name: str) -> str:
 class ServerSettings(Settings):
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=0, le=65535)
+    public_url: BaseUrl | None = Field(None, description="Where browsers reach it. Links to the console need it.")
     api_token: SecretStr = Field(SecretStr(""), description="Without one, /metrics and /api are closed.")
 
 
@@ -46,10 +54,13 @@ class GatewaySettings(Settings):
     channels: dict[Name, dict[str, Any]] = Field({}, description="The keys of each depend on its `type`.")
     people: dict[str, PersonSettings] = {}
     teams: dict[str, TeamSettings] = {}
+    frustration: FrustrationSettings = Field(default_factory=FrustrationSettings)
+    customers: CustomerSettings | None = Field(None, description="Links one customer's addresses.")
     credentials: dict[Name, CredentialSettings] = {}
     tools: dict[Name, ToolSettings] = {}
     workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")
     agents: dict[str, AgentSettings] = Field(min_length=1)
+    schedules: dict[Name, ScheduleSettings] = {}
 
 
 @dataclass
@@ -64,7 +75,7 @@ class Config:
 
     def locate(self, address: str) -> Place:
         channel, _, user = address.partition(":")
-        ignore_case = channel_class(self.channels[channel].type).ids_ignore_case
+        ignore_case = channel != API_CHANNEL and channel_class(self.channels[channel].type).ids_ignore_case
         return Place(channel, user.strip().lower() if ignore_case else user.strip())
 
     def locate_group(self, address: str) -> Place:
@@ -75,5 +86,13 @@ class Config:
         return self.channels[channel].agent or next(iter(self.settings.agents))
 
     def team(self, agent: str) -> str:
-        escalation = self.settings.agents[agent].escalation
-        return escalation.to if escalation else DEFAULT_TEAM
+        return self.settings.agents[agent].escalation.to
+
+    def team_settings(self, name: str) -> TeamSettings:
+        return self.settings.teams.get(name) or TeamSettings()
+
+    @cached_property
+    def staff_groups(self) -> set[Place]:
+        """The teams' groups in which people can answer."""
+        places = (self.locate_group(team.chat) for team in self.settings.teams.values() if team.chat)
+        return {place for place in places if channel_class(self.channels[place.channel].type).receives}

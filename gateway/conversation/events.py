@@ -28,6 +28,10 @@ class Introduced(GatewayEvent):
     context: dict[str, str] = {}
 
 
+class Linked(GatewayEvent):
+    customer: str
+
+
 class Ignored(GatewayEvent):
     key: str
     why: str
@@ -173,13 +177,31 @@ class ApprovalEvent(GatewayEvent):
     call: str
 
 
+class Stage(Struct, frozen=True, omit_defaults=True):
+    #: Teams and people.
+    names: tuple[str, ...]
+    #: Every one of them has to say yes, and not just one.
+    everyone: bool = False
+
+
 class ApprovalRequested(ApprovalEvent):
     item: str
     task: str
     gate: Gate
-    #: A team or a person. Empty for a confirm.
-    by: str
+    #: None for a confirm, or where the policy asks nobody.
+    stages: tuple[Stage, ...]
     expires_at: float
+    stage: int = 0
+    #: The version of the policy, and the highest total that the amount has reached.
+    policy: str = ""
+    total: float | None = None
+    remind_at: float | None = None
+    deputies_at: float | None = None
+
+
+class ApprovalChased(ApprovalEvent):
+    remind_at: float | None
+    deputies_at: float | None
 
 
 class ApprovalPaused(ApprovalEvent):
@@ -192,6 +214,10 @@ class ApprovalDecided(ApprovalEvent):
     desk: str
     message: str
     reason: str = ""
+    #: The approver whose deputy they are.
+    stands_for: str = ""
+    #: More yeses are needed.
+    partial: bool = False
 
 
 class ApprovalEnded(ApprovalEvent):
@@ -207,6 +233,14 @@ class TicketOpened(TicketEvent):
     reason: str
     detail: str = ""
     task: str = ""
+    priority: str = "normal"
+
+
+class TicketTimed(TicketEvent):
+    """When it is next looked at, and how often its team has been reminded of it."""
+
+    due_at: float
+    raised: int = 0
 
 
 class TicketNoted(TicketEvent):

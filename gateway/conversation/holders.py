@@ -6,7 +6,7 @@ from gateway.conversation.events import Offered, Recalled
 
 
 class Holders(Struct, omit_defaults=True):
-    #: Their conversation, and their key in `people`. The requester of a confirm has none.
+    #: Their conversation, and their key in `people`. A group, and the requester of a confirm, have none.
     desks: dict[str, str] = {}
     unreachable: list[str] = []
 

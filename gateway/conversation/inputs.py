@@ -1,6 +1,6 @@
 """What can be in an inbox: a person's message, or a post from another conversation. All of it is stored."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -8,8 +8,10 @@ from msgspec import Struct
 from agents.events import File
 from channels import Bounce, Inbound, Takeover
 
-ItemKind = Literal["approval", "confirm", "ticket"]
+ItemKind = Literal["approval", "confirm", "answer", "ticket"]
 Action = Literal["reply", "claim", "note", "transfer", "close", "send"]
+#: The `source` of a post from the API or the console, which has checked who is asking.
+OUTSIDE = "outside"
 
 
 class _Input(Struct, tag=True, tag_field="t", omit_defaults=True):
@@ -72,18 +74,29 @@ class Decision(_Post):
     reason: str
     #: The platform's id of the message that decided.
     message: str
+    #: A key of `people`. Empty for the requester of a confirm.
+    person: str = ""
 
 
 class StaffAction(_Post):
     action: Action
     text: str
     files: tuple[File, ...] = ()
+    #: A key of `people`. Empty for an outside help desk.
+    person: str = ""
+
+
+class Start(_Post):
+    """Run one built-in tool as a task. `item` becomes the id of its call."""
+
+    tool: str
+    arguments: dict[str, Any]
 
 
 class Unreachable(_Post):
     reason: str
 
 
-Post = Offer | Update | Bulletin | Decision | StaffAction | Unreachable
+Post = Offer | Update | Bulletin | Decision | StaffAction | Start | Unreachable
 Body = Message | Report | Post
 decode = msgspec.json.Decoder(Body).decode

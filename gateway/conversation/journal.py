@@ -3,16 +3,19 @@
 import re
 
 from agents import events as agent_events
+from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
 from agents.state import AgentState, Call, Task
-from gateway import ids, switch
+from gateway import ids, records, switch
+from gateway.approvals import colleagues, reservations, withdrawal
 from gateway.approvals import flow as approvals
 from gateway.approvals.rendering import summary
 from gateway.conversation import events, recovery, results
 from gateway.conversation.log import Conversation
 from gateway.display import brief
 from gateway.outbox.progress import Progress
-from gateway.tickets import opening, unsettled
+from gateway.places import API
+from gateway.tickets import opening, routing, unsettled
 
 _LOOKS_LIKE_A_REQUEST = re.compile(r"^(\W*?)([#＃][0-9A-Za-z]{4})(?![0-9A-Za-z])", re.MULTILINE)
 
@@ -33,10 +36,7 @@ class ConversationJournal:
 
     @property
     def sender(self) -> Sender:
-        conversation, place = self._conversation, self._conversation.place
-        return Sender(
-            conversation.user, place.address, place.address, bool(place.chat), conversation.verified, place.channel
-        )
+        return self._conversation.sender
 
     @property
     def silenced(self) -> bool:
@@ -52,6 +52,8 @@ class ConversationJournal:
         self._conversation.record(event)
         if isinstance(event, agent_events.CallFinished) and (call := self.state.call(event.call)).writes:
             results.report(self._conversation, call)
+        elif isinstance(event, agent_events.TaskEnded):
+            self._tell_program("task.finished", {"how": event.how})
 
     async def commit(self) -> None:
         await self._conversation.commit()
@@ -74,10 +76,11 @@ class ConversationJournal:
         if task.used_stale:
             text = f"{text}\n\n{conversation.phrases('may_be_stale')}"
         conversation.send(text, "agent", task=task.id)
+        self._tell_program("task.message", {"text": text})
 
     def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None:
         conversation = self._conversation
-        fallback = conversation.services.agents[conversation.agent_name].settings.fallback
+        fallback = conversation.agent.fallback
         if notice == "cannot_help" and conversation.state.ticket:
             conversation.tell("added_to_ticket", task.id)
         elif notice == "cannot_help" and fallback:
@@ -92,8 +95,22 @@ class ConversationJournal:
             lines += [phrases("ask_pick"), *(f"{n}. {brief(value)}" for n, value in enumerate(suggestions, 1))]
         self._conversation.send("\n".join(filter(None, lines)), "notice", task=task.id)
 
-    def request(self, call: Call, gate: agent_events.Gate) -> None:
-        approvals.request(self._conversation, call, gate)
+    @property
+    def escalation(self) -> EscalationSettings:
+        return self._conversation.agent.escalation
+
+    def rule_on_facts(self, task: Task) -> str | None:
+        return routing.rule_on_facts(self._conversation, task)
+
+    def reach_colleague(self, call: Call) -> None:
+        colleagues.reach(self._conversation, call)
+
+    async def reserve(self, call: Call) -> agent_events.Problem | float | None:
+        withdrawal.supersede(self._conversation, call)
+        return await reservations.reserve(self._conversation, call)
+
+    def request(self, call: Call, gate: agent_events.Gate, total: float | None = None) -> None:
+        approvals.request(self._conversation, call, gate, total)
 
     def hand_over(self, task: Task, reason: Reason, detail: str = "") -> None:
         opening.escalate(self._conversation, reason, detail, task.id)
@@ -108,3 +125,8 @@ class ConversationJournal:
         if off:
             return agent_events.Problem("writes_off", "writes are switched off")
         return agent_events.Problem("blocked", "staff are checking an earlier attempt at this") if blocked else None
+
+    def _tell_program(self, event: str, data: dict[str, str]) -> None:
+        if (place := self._conversation.place).channel == API:
+            task = place.thread.partition("/")[2]
+            records.emit(self._conversation, event, task, {"id": task, **data})

@@ -9,14 +9,17 @@ from typing import Any, Self
 import msgspec
 import structlog
 
+from agents.agent import AgentSettings
 from agents.events import File, Heard, TaskEvent, TaskStarted
+from agents.journal import Sender
 from gateway import ids
 from gateway.backoff import backoff
 from gateway.conversation import events, links
 from gateway.conversation.inputs import Post
 from gateway.conversation.state import SNAPSHOT_FORMAT, State
 from gateway.people import Person
-from gateway.places import Place
+from gateway.phrases import Phrases, phrases_in
+from gateway.places import API, Place
 from gateway.services import Services
 from gateway.store import Commit, Conflict, Entry, Input, StoreUnavailable
 
@@ -33,7 +36,7 @@ class Conversation:
         self.place = Place.of(key)
         self.services = services
         self.channel = services.channels[self.place.channel]
-        self.phrases = services.phrases
+        self.phrases = self._phrases_of(self.person.teams) if self.person else services.phrases
         self.state = State()
         #: How many events there are, and how many of them are on disk.
         self.version = self.committed = 0
@@ -87,7 +90,42 @@ class Conversation:
 
     @property
     def agent_name(self) -> str:
-        return self.services.config.agent_name(self.place.channel)
+        config = self.services.config
+        if self.place.channel == API:
+            named = self.place.thread.partition("/")[0]
+            return named if named in config.settings.agents else next(iter(config.settings.agents))
+        return config.agent_name(self.place.channel)
+
+    @property
+    def agent(self) -> AgentSettings:
+        return self.services.config.settings.agents[self.agent_name]
+
+    @property
+    def sender(self) -> Sender:
+        place, config = self.place, self.services.config
+        has_lookup = config.settings.customers and config.settings.customers.lookup
+        customer = self.state.customer or ("" if has_lookup else place.address)
+        in_group = bool(place.chat) and not (self.person and place.group in config.staff_groups)
+        return Sender(self.user, place.address, customer, in_group, self.verified, place.channel)
+
+    @property
+    def acts_on_moods(self) -> bool:
+        return not self.services.config.settings.frustration.shadow
+
+    @property
+    def is_upset(self) -> bool:
+        moods, threshold = self.state.agent.moods, self.services.config.settings.frustration.threshold
+        return bool(moods) and moods[-1][1] > threshold and self.acts_on_moods
+
+    @property
+    def staff_phrases(self) -> Phrases:
+        """In the language of the team that has this conversation's ticket."""
+        return self._phrases_of([self.state.ticket.team] if self.state.ticket else [])
+
+    def _phrases_of(self, teams: list[str]) -> Phrases:
+        settings = self.services.config.settings
+        locales = (settings.teams[team].locale for team in teams if team in settings.teams)
+        return phrases_in(next(filter(None, locales), settings.locale))
 
     @property
     def dirty(self) -> bool:

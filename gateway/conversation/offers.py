@@ -1,10 +1,12 @@
 """Puts requests and tickets before people, by posting to their own conversations."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from agents.events import File
 from gateway.conversation import events
-from gateway.conversation.inputs import Bulletin, Offer, Update
+from gateway.conversation.inputs import OUTSIDE, Bulletin, Decision, Offer, StaffAction, Update
 from gateway.conversation.log import Conversation
 from gateway.people import Person
 
@@ -18,39 +20,61 @@ def offer(conversation: Conversation, post: Offer, person: Person, *, afresh: bo
     assert holders
     desks = [place.key for place in person.places if afresh or place.key not in holders.unreachable]
     if desks and person.key not in holders.desks.values():
-        conversation.record(events.Offered(post.item, desks[0], person.key))
-        conversation.post(desks[0], replace(post, patience=NEXT_ADDRESS_AFTER) if desks[1:] else post)
+        offer_at(conversation, replace(post, patience=NEXT_ADDRESS_AFTER) if desks[1:] else post, desks[0], person.key)
 
 
-def announce(conversation: Conversation, post: Offer, team: str) -> None:
-    """Let the team's group know."""
-    config = conversation.services.config
-    if (settings := config.settings.teams.get(team)) and settings.chat:
-        text = conversation.phrases(f"{post.kind}_bulletin", summary=post.summary)
-        conversation.post(config.locate_group(settings.chat).key, Bulletin(conversation.key, post.item, text))
+def offer_at(conversation: Conversation, post: Offer, desk: str, person: str = "") -> None:
+    conversation.record(events.Offered(post.item, desk, person))
+    conversation.post(desk, post)
 
 
-def offer_elsewhere(conversation: Conversation, post: Offer, desk: str) -> None:
-    """`desk` cannot be reached, so go on to its person's next address."""
-    holders = conversation.state.holders(post.item)
-    if holders and desk in holders.desks:
-        person = conversation.services.people.get(holders.desks[desk])
-        conversation.record(events.Recalled(post.item, desk, unreachable=True))
-        if person:
-            offer(conversation, post, person, afresh=False)
+def offer_to_group(conversation: Conversation, post: Offer, team: str, *, afresh: bool = True) -> bool:
+    """True if the team has it there. A group where nobody can answer only hears of it."""
+    config, holders = conversation.services.config, conversation.state.holders(post.item)
+    if not (chat := config.team_settings(team).chat) or not holders:
+        return False
+    if (group := config.locate_group(chat)) not in config.staff_groups:
+        if afresh:
+            text = conversation.phrases(
+                f"{'ticket' if post.kind == 'ticket' else 'approval'}_bulletin", summary=post.summary
+            )
+            conversation.post(group.key, Bulletin(conversation.key, post.item, text))
+    elif group.key not in holders.desks and (afresh or group.key not in holders.unreachable):
+        offer_at(conversation, replace(post, patience=NEXT_ADDRESS_AFTER), group.key)
+    return group.key in holders.desks
+
+
+def notify(conversation: Conversation, team_or_person: str, text: str) -> None:
+    services = conversation.services
+    chat = services.config.team_settings(team_or_person).chat
+    places = (
+        [services.config.locate_group(chat)] if chat else [p.places[0] for p in services.people.members(team_or_person)]
+    )
+    for place in places:
+        conversation.post(place.key, Bulletin(conversation.key, "", text))
+
+
+def answer(conversation: Conversation, post: Decision | StaffAction, text: str, *, closes: bool = False) -> None:
+    if post.source != OUTSIDE:
+        conversation.post(post.source, Update(conversation.key, post.item, text, closes))
 
 
 def update(conversation: Conversation, item: str, text: str, *, but: str = "", files: tuple[File, ...] = ()) -> None:
-    for desk in _desks(conversation, item, but):
-        conversation.post(desk, Update(conversation.key, item, text, files=files))
+    for desk in _desks(conversation, item):
+        if desk != but:
+            conversation.post(desk, Update(conversation.key, item, text, files=files))
 
 
-def recall(conversation: Conversation, item: str, text: str, *, but: str = "") -> None:
-    for desk in _desks(conversation, item, but):
-        conversation.record(events.Recalled(item, desk))
-        conversation.post(desk, Update(conversation.key, item, text, closes=True))
+def recall(
+    conversation: Conversation, item: str, text: str, *, but: Collection[str] = (), only: Collection[str | None] = ()
+) -> None:
+    """`but` and `only` hold desks or people."""
+    for desk, person in _desks(conversation, item).items():
+        if desk not in but and person not in but and (not only or person in only):
+            conversation.record(events.Recalled(item, desk))
+            conversation.post(desk, Update(conversation.key, item, text, closes=True))
 
 
-def _desks(conversation: Conversation, item: str, but: str) -> list[str]:
+def _desks(conversation: Conversation, item: str) -> dict[str, str]:
     holders = conversation.state.holders(item)
-    return [desk for desk in holders.desks if desk != but] if holders else []
+    return dict(holders.desks) if holders else {}

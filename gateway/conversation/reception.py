@@ -4,9 +4,11 @@ from msgspec.structs import replace
 
 from channels import Bounce, Takeover
 from gateway import files
+from gateway.approvals import colleagues, deciding
 from gateway.approvals import flow as approvals
 from gateway.conversation import events, hearing, inputs, links
 from gateway.conversation.log import Conversation
+from gateway.conversation.sizing_up import size_up
 from gateway.outbox.giving_up import bounced
 from gateway.replies import desk
 from gateway.store import Input
@@ -15,10 +17,10 @@ from gateway.tickets import opening, staff
 
 async def take(conversation: Conversation, pending: Input, body: inputs.Body) -> None:
     """All that has to be awaited comes first, since others may commit whatever is staged."""
-    answered: list[links.Link] = []
-    failed = None
+    failed = sized = None
     if isinstance(body, inputs.Message):
-        answered, body = await _links_of(conversation, body), await _with_files(conversation, body)
+        body = await _with_files(conversation, body)
+        sized = await size_up(conversation, body, await _links_of(conversation, body))
     elif isinstance(body, inputs.Report) and body.bounce:
         failed = await _message_named(conversation, body.bounce)
     conversation.taking(pending)
@@ -26,8 +28,8 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
     if ticket:
         opening.recall_from_leavers(conversation, ticket)
     match body:
-        case inputs.Message():
-            hearing.hear(conversation, body, answered)
+        case inputs.Message() if sized:
+            hearing.hear(conversation, body, sized)
         case inputs.Report(bounce=Bounce() as bounce) if failed:
             bounced(conversation, bounce, failed)
         case inputs.Report(takeover=Takeover() as takeover):
@@ -38,8 +40,10 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
             desk.update_item(conversation, body)
         case inputs.Bulletin():
             conversation.send(body.text, "aside", context={})
+        case inputs.Start():
+            colleagues.start(conversation, body)
         case inputs.Decision():
-            approvals.decide(conversation, body)
+            deciding.decide(conversation, body)
         case inputs.StaffAction():
             staff.act(conversation, body)
         case inputs.Unreachable() if ticket and ticket.id == body.item:

@@ -2,6 +2,7 @@
 
 from agents.state import Call
 from gateway.approvals import flow as approvals
+from gateway.approvals import reservations
 from gateway.approvals.rendering import summary
 from gateway.conversation import offers
 from gateway.conversation.log import Conversation
@@ -13,6 +14,8 @@ def report(conversation: Conversation, call: Call) -> None:
     state, action = conversation.state, summary(conversation, call)
     kind, detail = (call.problem.kind, brief(call.problem.detail, 300)) if call.problem else ("", "")
     approvals.conclude(conversation, call)
+    if call.undoes and call.status == "done":
+        reservations.release(conversation, state.agent.call(call.undoes), counts=False)
     if kind == "outcome_unknown":
         unsettled.block(conversation, call)
     if kind in ("outcome_unknown", "unreadable"):

@@ -28,6 +28,7 @@ class State(Struct, omit_defaults=True):
     ticket: Ticket | None = None
     retries: dict[str, int] = {}
     taken_over: bool = False
+    customer: str = ""
 
     @property
     def silenced(self) -> bool:
@@ -43,7 +44,8 @@ class State(Struct, omit_defaults=True):
         return self.outbox.left != 1 or self.silenced or not (self.approvals or self.agent_has_work())
 
     def deadline(self) -> float:
-        return min((a.expires_at for a in self.approvals.values() if a.status == "pending"), default=NEVER)
+        times = [approval.deadline() for approval in self.approvals.values()]
+        return min(filter(None, [*times, self.ticket.due_at if self.ticket else None]), default=NEVER)
 
     def wake_at(self) -> float | None:
         if self.may_send() or self.posts or self.agent_has_work():
@@ -66,6 +68,8 @@ class State(Struct, omit_defaults=True):
                 self._apply_to_outbox(event, seq, at)
             case events.Introduced():
                 self.sender = event
+            case events.Linked():
+                self.customer = event.customer
             case events.WindowOpened():
                 self.outbox.left, self.outbox.until, self.outbox.shut_at = event.sends, event.until, 0
             case events.WindowShut():
@@ -85,7 +89,7 @@ class State(Struct, omit_defaults=True):
                 if holders := self.holders(event.item):
                     holders.apply(event)
             case events.ApprovalEvent():
-                apply_approval(self.approvals, event)
+                apply_approval(self.approvals, event, at)
             case events.TicketEvent():
                 self.ticket = apply_ticket(self.ticket, event, at)
             case events.Retrying():

@@ -10,7 +10,7 @@ import structlog
 
 from agents.agent import restartable
 from agents.loop import Thinking
-from gateway.approvals import flow as approvals
+from gateway.approvals import chasing
 from gateway.conversation import events, inputs, reception, recovery
 from gateway.conversation.journal import ConversationJournal, Draining
 from gateway.conversation.log import Conversation
@@ -18,6 +18,7 @@ from gateway.outbox.progress import Progress
 from gateway.outbox.sender import Sender
 from gateway.services import Services
 from gateway.store import Conflict, Input, StoreUnavailable
+from gateway.tickets import timers as ticket_timers
 
 log = structlog.get_logger()
 
@@ -70,7 +71,7 @@ class Worker:
             return
         conversation, jobs = self._conversation, self._jobs
         state = conversation.state
-        if self._inbox or (state.approvals and state.deadline() <= self._services.clock.now()):
+        if self._inbox or ((state.approvals or state.ticket) and state.deadline() <= self._services.clock.now()):
             self._start("read", self._read)
         if "read" not in jobs and "turn" not in jobs and not self._halted and state.agent_has_work():
             self._start("turn", self._turn)
@@ -133,7 +134,8 @@ class Worker:
                 conversation.record(events.Retrying(pending.key))
                 await conversation.commit()
                 await self._take(pending)
-        approvals.expire(conversation, self._services.clock.now())
+        chasing.chase(conversation)
+        ticket_timers.look(conversation)
 
     async def _take(self, pending: Input) -> None:
         conversation, state = self._conversation, self._conversation.state

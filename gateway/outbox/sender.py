@@ -161,6 +161,8 @@ class Sender:
     def _buttons(self, message: events.Queued) -> tuple[Button, ...]:
         item, phrases = self._conversation.state.desk.item(message.item), self._conversation.phrases
         kind = item.kind if item else "approval"
+        if kind == "ticket":
+            return Button(phrases("ticket_button_claim"), "/claim"), Button(phrases("ticket_button_close"), "/close")
         return Button(phrases(f"{kind}_button_yes"), "ok"), Button(phrases(f"{kind}_button_no"), "no")
 
     async def _attempt(self, part: Outbound, closes: str) -> SendResult:

@@ -12,7 +12,7 @@ from gateway.conversation.log import Conversation
 from gateway.replies.matching import Context, Doubt, Matched, match
 from gateway.replies.references import new_reference
 from gateway.replies.state import Item
-from gateway.replies.verdict import read_verdict
+from gateway.replies.verdict import Reading, read_verdict
 from gateway.tickets import commands
 
 _MOST_LISTED = 10
@@ -28,8 +28,8 @@ def open_item(conversation: Conversation, offer: Offer) -> None:
         )
     )
     item, channel = desk.open[offer.item], conversation.channel
-    buttons = channel.buttons if channel.settings.buttons and offer.kind != "ticket" else "none"
-    _send(conversation, item, offer.text, files=offer.files, buttons=buttons == "inline")
+    buttons = channel.buttons if channel.settings.buttons and offer.kind != "answer" else "none"
+    _send(conversation, item, offer.text, files=offer.files, buttons=buttons == "inline" and offer.kind != "ticket")
     if buttons == "card":
         _send(conversation, item, offer.summary, "aside", buttons=True, optional=True)
 
@@ -63,12 +63,19 @@ def close_item(conversation: Conversation, item: Item, answer: str = "") -> None
 
 def take_reply(conversation: Conversation, message: Message, links: list[Link]) -> bool:
     """False if the message is ordinary chat."""
-    state, inbound, person = conversation.state, message.inbound, conversation.person
+    state, inbound, services = conversation.state, message.inbound, conversation.services
+    is_shared = not conversation.place.user
+    person = (
+        services.people.at(services.config.locate(f"{conversation.place.channel}:{inbound.sender}"))
+        if is_shared
+        else conversation.person
+    )
     has_desk = person is not None or bool(state.desk.references)
     if not has_desk and "#" not in inbound.text:
         return False
     names = (inbound.sender_name, inbound.sender, person.name if person else "")
-    asking = any(task.asked_at is not None for task in state.agent.tasks.values())
+    # In a group, nobody's plain yes can be taken for the answer to one question.
+    asking = is_shared or any(task.asked_at is not None for task in state.agent.tasks.values())
     context = Context(message.written_at, links, conversation.verified, person is not None, asking, names)
     found = match(state.desk, inbound, context)
     sent, loose = files.kept(inbound.attachments), state.desk.loose_files
@@ -79,34 +86,41 @@ def take_reply(conversation: Conversation, message: Message, links: list[Link]) 
     if found or has_desk:
         item = found.item.id if isinstance(found, Matched) else ""
         conversation.record(events.Wrote(inbound.id, message.written_at, item, inbound.text if found else ""))
+    author = person.key if person else ""
     if isinstance(found, Doubt):
         _ask_which(conversation, found)
     elif found and found.item.kind == "ticket":
-        _work_ticket(conversation, found, sent, loose)
+        _work_ticket(conversation, found, author, sent, loose)
     elif found:
-        _decide(conversation, found, inbound.id, names)
+        _decide(conversation, found, author, inbound.id, names)
     return found is not None
 
 
-def _decide(conversation: Conversation, found: Matched, message_id: str, names: tuple[str, ...]) -> None:
+def _decide(conversation: Conversation, found: Matched, author: str, message_id: str, names: tuple[str, ...]) -> None:
     item = found.item
-    reading = read_verdict(found.text, item.mentions, names)
+    if item.kind == "answer":
+        reading = Reading("approve" if found.text.strip() else "unclear", found.text.strip())
+    else:
+        reading = read_verdict(found.text, item.mentions, names)
     if reading.verdict == "unclear":
         _send(conversation, item, conversation.phrases(f"{item.kind}_yes_or_no", action=item.summary), "question")
         return
-    close_item(conversation, item, reading.verdict)
+    if conversation.place.user:  # a group keeps it until the answer has counted
+        close_item(conversation, item, reading.verdict)
     approve = reading.verdict == "approve"
-    conversation.post(item.origin, Decision(conversation.key, item.id, approve, reading.reason, message_id))
+    conversation.post(item.origin, Decision(conversation.key, item.id, approve, reading.reason, message_id, author))
 
 
-def _work_ticket(conversation: Conversation, found: Matched, sent: tuple[File, ...], loose: tuple[File, ...]) -> None:
+def _work_ticket(
+    conversation: Conversation, found: Matched, author: str, sent: tuple[File, ...], loose: tuple[File, ...]
+) -> None:
     parsed: tuple[Action, str] | None = ("reply", "") if sent and not found.text.strip() else commands.parse(found.text)
     if parsed and parsed[0] == "send":
         parsed, sent = ("reply", parsed[1]) if loose or sent else None, (*loose, *sent)
     if parsed is None or parsed == ("note", ""):
         _send(conversation, found.item, conversation.phrases("ticket_help"), "question")
     else:
-        conversation.post(found.item.origin, StaffAction(conversation.key, found.item.id, *parsed, sent))
+        conversation.post(found.item.origin, StaffAction(conversation.key, found.item.id, *parsed, sent, author))
 
 
 def _ask_which(conversation: Conversation, doubt: Doubt) -> None:

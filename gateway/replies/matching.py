@@ -67,7 +67,7 @@ def _named(desk: Desk, named: set[str], typed: references.Typed, *, stray: bool,
     (item_id,) = named
     if (item := desk.open.get(item_id)) is None:
         return Doubt("closed", desk.item(item_id))
-    if typed.unknown and item.kind != "ticket":
+    if typed.unknown and item.kind not in ("ticket", "answer"):
         return Doubt("conflict")
     return Matched(item, typed.rest) if proven else Doubt("unproven")
 
@@ -100,7 +100,7 @@ def _answers(text: str, context: Context, item: Item | None) -> bool:
 
 
 def _is_the_one_question(desk: Desk, item: Item, context: Context) -> bool:
-    if item.kind == "ticket" or item.delivered_at is None or desk.questions_queued:
+    if item.kind in ("ticket", "answer") or item.delivered_at is None or desk.questions_queued:
         return False
     agent_waits = context.task_asking or desk.agent_asked or desk.agent_spoke_at > item.delivered_at
     return not agent_waits and max(item.delivered_at, desk.questioned_at) <= context.written_at

@@ -1,61 +1,131 @@
-"""What staff need to take over, on one phone screen. It is complete without a model."""
+"""What staff need to take over, on one phone screen. No model has a part in it."""
 
+import re
 from itertools import islice
 
 from agents.state import Call, Said
 from agents.tools.facts import facts_of, latest_results
+from gateway import records
 from gateway.approvals.rendering import summary, tool_title, who
 from gateway.conversation.inputs import Offer
 from gateway.conversation.log import Conversation
 from gateway.display import brief, pairs
+from gateway.records import Fact, FactPack
+from gateway.replies.wants_human import wants_human
 from gateway.tickets.state import Ticket
 
-_FACTS, _TURNS = 4, 6
+_FACTS, _TURNS, _LONGEST_WORDS = 4, 4, 2000
 _PATIENCE = 86_400.0
+_PROMISE = re.compile(
+    r"[^。！？.!?\n]*(?:(?:我们?|将)会|保证|承诺|(?:小时|天|工作日|分钟)内"
+    r"|\b(?:I|we)(?: will|'ll)\b|\bwithin\b)[^。！？.!?\n]*"
+)
+
+
+def build(conversation: Conversation, ticket: Ticket) -> FactPack:
+    agent, services = conversation.state.agent, conversation.services
+    said = [entry for entry in agent.transcript if isinstance(entry, Said)] + [Said("user", t) for t in agent.unread]
+    asked = [entry for entry in said if entry.speaker == "user"]
+    wishes = [entry.text for entry in asked if len(entry.text) > 12 or not wants_human(entry.text)]
+    of_task = [entry.text for entry in asked if entry.task == ticket.task != ""]
+    promises = [
+        found for entry in said[-20:] if entry.speaker != "user" for found in _PROMISE.findall(entry.text[:1000])
+    ]
+    results, base = list(islice(latest_results(agent), 2 * _FACTS)), services.config.settings.server.public_url
+    return FactPack(
+        who=who(conversation),
+        customer=conversation.state.customer,
+        verified=conversation.verified,
+        wants=brief(next(iter(of_task or wishes[-1:]), ""), 80),
+        why=conversation.staff_phrases(f"reason_{ticket.reason}"),
+        detail=brief(ticket.detail, 400) if ticket.detail else "",
+        facts=[_fact(conversation, call) for call in results if not call.writes][:_FACTS],
+        done=[_fact(conversation, call) for call in results if call.writes],
+        promised=[brief(promise, 80) for promise in dict.fromkeys(promises)][-2:],
+        open=still_open(conversation),
+        frustration=[score for _, score in agent.moods[-5:]],
+        attachments=[(file.id, file.name) for _, file in agent.files],
+        notes=[
+            f"{services.people.name(by)}: {brief(text, 300)}" if by else brief(text, 300) for by, text in ticket.notes
+        ],
+        turns=[(e.speaker, brief(e.text, _LONGEST_WORDS if asked and e is asked[-1] else 120)) for e in said[-_TURNS:]],
+        trace=ticket.task or ticket.id,
+        link=f"{base}/console/tickets/{ticket.id}" if base else "",
+    )
+
+
+def publish(conversation: Conversation, ticket: Ticket, change: str) -> None:
+    """With no `change`, the record is brought up to date and nobody is told."""
+    record = records.TicketRecord(
+        id=ticket.id,
+        conversation=conversation.key,
+        created_at=ticket.opened_at,
+        updated_at=round(conversation.services.clock.now(), 3),
+        status="closed" if change == "closed" else "claimed" if ticket.owner else "open",
+        team=ticket.team,
+        owner=ticket.owner,
+        priority=ticket.priority,
+        reason=ticket.reason,
+        pack=build(conversation, ticket),
+    )
+    records.keep(conversation, "tickets", record, is_open=change != "closed")
+    if change:
+        records.emit(conversation, f"ticket.{change}", ticket.id, record)
 
 
 def offer_for(conversation: Conversation, ticket: Ticket) -> Offer:
-    phrases, agent = conversation.phrases, conversation.state.agent
-    heading = phrases("ticket_heading", reason=phrases(f"reason_{ticket.reason}"))
+    phrases, pack = conversation.staff_phrases, build(conversation, ticket)
+    heading = phrases("ticket_heading", reason=pack.why)
+    if ticket.priority != "normal":
+        heading += " " + phrases(f"priority_{ticket.priority}")
     lines = [
         heading,
-        phrases("ticket_who" if conversation.verified else "ticket_who_unverified", who=who(conversation)),
+        phrases("ticket_who" if pack.verified else "ticket_who_unverified", who=f"{pack.who} {pack.customer}".strip()),
     ]
-    if ticket.detail:
-        lines.append(phrases("ticket_detail", detail=brief(ticket.detail, 400)))
-    said = [entry for entry in agent.transcript if isinstance(entry, Said)] + [Said("user", t) for t in agent.unread]
-    last_words = next((entry for entry in reversed(said) if entry.speaker == "user"), None)
-    name = conversation.services.people.name
+    lines += [
+        phrases(f"ticket_{name}", text=text) for name, text in (("wants", pack.wants), ("detail", pack.detail)) if text
+    ]
+    if max(pack.frustration, default=0) >= 0.4:
+        lines.append(phrases("ticket_frustration", trend=" → ".join(f"{score:.1f}" for score in pack.frustration)))
     sections = {
-        "ticket_facts": [_fact(conversation, call) for call in islice(latest_results(agent), _FACTS)],
-        "ticket_open": still_open(conversation),
-        "ticket_notes": [f"{name(by)}: {brief(text, 300)}" if by else brief(text, 300) for by, text in ticket.notes],
-        "ticket_turns": [
-            phrases(f"turn_{entry.speaker}", text=brief(entry.text, 2000 if entry is last_words else 160))
-            for entry in said[-_TURNS:]
-        ],
+        "ticket_facts": [_line(conversation, "fact_write", f) for f in pack.done]
+        + [_line(conversation, "fact_read", f) for f in pack.facts],
+        "ticket_promised": pack.promised,
+        "ticket_open": pack.open,
+        "ticket_notes": pack.notes,
+        "ticket_turns": [phrases(f"turn_{speaker}", text=text) for speaker, text in pack.turns],
     }
     for title, entries in sections.items():
         if entries:
             lines += [phrases(title), *(f"· {entry}" for entry in entries)]
-    lines.append(phrases("ticket_footer"))
-    summary_line, files = f"{heading} {who(conversation)}", tuple(file for _, file in agent.files)
-    return Offer(conversation.key, ticket.id, "ticket", "\n".join(lines), summary_line, _PATIENCE, files=files)
+    lines += [phrases("ticket_trace", trace=pack.trace, link=pack.link), phrases("ticket_footer")]
+    files = tuple(file for _, file in conversation.state.agent.files)
+    return Offer(
+        conversation.key, ticket.id, "ticket", "\n".join(lines), f"{heading} {pack.who}", _PATIENCE, files=files
+    )
 
 
 def still_open(conversation: Conversation) -> list[str]:
     """The writes that wait for a yes, and those whose outcome nobody knows."""
-    state = conversation.state
+    state, phrases = conversation.state, conversation.staff_phrases
     return [
-        conversation.phrases("open_unknown" if call.unsettled else "open_approval", action=summary(conversation, call))
+        phrases("open_unknown" if call.unsettled else "open_approval", action=summary(conversation, call))
         for call in state.agent.calls()
         if call.unsettled or call.id in state.approvals
     ]
 
 
-def _fact(conversation: Conversation, call: Call) -> str:
+def _fact(conversation: Conversation, call: Call) -> Fact:
     source = summary(conversation, call) if call.writes else tool_title(conversation, call.tool)
-    minutes = int(conversation.services.clock.now() - call.at) // 60
-    age = conversation.phrases("minutes_ago", minutes=minutes) if minutes else conversation.phrases("just_now")
-    phrase = "fact_write" if call.writes else "fact_read"
-    return conversation.phrases(phrase, source=source, age=age, facts=pairs(facts_of(call.result)))
+    values = islice(facts_of(call.result).items(), 20)
+    return Fact(
+        source,
+        call.as_of or call.at,
+        {name: brief(v, 200) if isinstance(v, str | dict | list) else v for name, v in values},
+    )
+
+
+def _line(conversation: Conversation, phrase: str, fact: Fact) -> str:
+    phrases, minutes = conversation.staff_phrases, int(conversation.services.clock.now() - fact.as_of) // 60
+    age = phrases("minutes_ago", minutes=minutes) if minutes > 0 else phrases("just_now")
+    return phrases(phrase, source=fact.source, age=age, facts=pairs(fact.values))

@@ -3,75 +3,125 @@
 import structlog
 
 from agents.events import File
-from gateway import ids
+from gateway import ids, records
 from gateway.conversation import events, offers
 from gateway.conversation.log import Conversation
 from gateway.display import quoted
 from gateway.places import Place
-from gateway.tickets.factpack import offer_for
-from gateway.tickets.state import Ticket
+from gateway.tickets import routing
+from gateway.tickets.factpack import offer_for, publish
+from gateway.tickets.state import HELP_DESK, Ticket
 
 #: While a ticket is open, these tell staff nothing that the customer's forwarded words do not.
-_NO_NEWS = ("asked_for_person", "model_down")
+_NO_NEWS = ("asked_for_person", "model_down", "facts", "unknown_customer", "budget")
+#: Each reminder waits twice as long as the last, up to this many times the first wait.
+_SLOWEST_REMINDERS = 32
 log = structlog.get_logger()
 
 
 def escalate(conversation: Conversation, reason: str, detail: str = "", task: str = "") -> None:
     """Open the ticket, or add to the one that is open."""
-    state, phrases = conversation.state, conversation.phrases
-    if state.ticket is None:
-        team = conversation.services.config.team(conversation.agent_name)
-        conversation.record(events.TicketOpened(ids.new_id()[:12], team, reason, detail, task))
+    state, phrases = conversation.state, conversation.staff_phrases
+    if (ticket := state.ticket) is None:
+        team, priority = routing.route(conversation, reason, detail)
+        conversation.record(events.TicketOpened(ids.new_id()[:12], team, reason, detail, task, priority))
         assert state.ticket
-        offers.announce(conversation, offer_for(conversation, state.ticket), team)
-    elif reason not in _NO_NEWS:
+        give_to_team(conversation, state.ticket)
+        publish(conversation, state.ticket, "opened")
+        return
+    if reason not in _NO_NEWS:
         text = phrases("ticket_also", reason=phrases(f"reason_{reason}"), detail=detail)
-        conversation.record(events.TicketNoted(state.ticket.id, "", text))
-        offers.update(conversation, state.ticket.id, quoted(text))
-    if not state.ticket.holders.desks:
-        offer_to_team(conversation, state.ticket)
+        conversation.record(events.TicketNoted(ticket.id, "", text))
+        offers.update(conversation, ticket.id, quoted(text))
+        publish(conversation, ticket, "updated")
+    if is_adrift(ticket):
+        offer_to_team(conversation, ticket)
 
 
-def tell_user(conversation: Conversation, task: str = "") -> None:
-    ticket = conversation.state.ticket
-    if ticket and not ticket.with_staff:
-        conversation.tell("handed_over" if ticket.holders.desks else "no_staff", task)
+def tell_user(conversation: Conversation, task: str = "", *, sorry: bool = False) -> None:
+    """Say when to expect someone, and no more than is true."""
+    ticket, services = conversation.state.ticket, conversation.services
+    if not ticket or ticket.with_staff:
+        return
+    now = services.local()
+    opens = services.config.team_settings(ticket.team).next_open(now)
+    has_help_desk = any(channel.type == "webhook" for channel in services.config.channels.values())
+    if opens is None or not (ticket.holders.desks or has_help_desk):
+        text = conversation.phrases("no_staff")
+    else:
+        text = conversation.phrases("handed_over" if opens == now else "handed_over_later", when=f"{opens:%m-%d %H:%M}")
+    conversation.send(f"{conversation.phrases('sorry')}\n{text}" if sorry else text, "notice", task=task)
 
 
 def forward(conversation: Conversation, ticket: Ticket, text: str, files: tuple[File, ...]) -> None:
     """What the customer adds joins the ticket."""
-    if not ticket.holders.desks:
+    if is_adrift(ticket):
         offer_to_team(conversation, ticket)
-        return
-    offers.update(conversation, ticket.id, conversation.phrases("customer_added", text=quoted(text)), files=files)
+    else:
+        offers.update(
+            conversation, ticket.id, conversation.staff_phrases("customer_added", text=quoted(text)), files=files
+        )
+    records.emit(conversation, "ticket.message", ticket.id, {"id": ticket.id, "text": text})
+    publish(conversation, ticket, "")
+    if ticket.owner:
+        set_timer(conversation, ticket)
+
+
+def give_to_team(conversation: Conversation, ticket: Ticket) -> None:
+    offer_to_team(conversation, ticket)
+    set_timer(conversation, ticket)
 
 
 def offer_to_team(conversation: Conversation, ticket: Ticket, *, afresh: bool = True) -> None:
-    members = conversation.services.people.members(ticket.team)
-    post = offer_for(conversation, ticket)
-    for person in [member for member in members if member != conversation.person] or members:
-        offers.offer(conversation, post, person, afresh=afresh)
+    """In its group if it has one that works, and else to each member who is not on leave."""
+    post, today = offer_for(conversation, ticket), conversation.services.local().date()
+    if not offers.offer_to_group(conversation, post, ticket.team, afresh=afresh):
+        members = conversation.services.people.members(ticket.team)
+        for person in [m for m in members if m != conversation.person and not m.is_away(today)] or members:
+            offers.offer(conversation, post, person, afresh=afresh)
     if not ticket.holders.desks:
         log.error("ticket.reached_nobody", ticket=ticket.id, team=ticket.team)
 
 
+def set_timer(conversation: Conversation, ticket: Ticket, raised: int = 0) -> None:
+    team, now = conversation.services.config.team_settings(ticket.team), conversation.services.local()
+    if ticket.owner:
+        due_at = now.timestamp() + team.close_after
+    else:
+        wait = team.raise_after * min(2 ** max(raised - 1, 0), _SLOWEST_REMINDERS)
+        due_at = (team.next_open(now) or now).timestamp() + wait
+    conversation.record(events.TicketTimed(ticket.id, round(due_at, 3), raised))
+
+
+def is_adrift(ticket: Ticket) -> bool:
+    return not ticket.holders.desks and ticket.owner != HELP_DESK
+
+
 def unreachable(conversation: Conversation, ticket: Ticket, desk: str) -> None:
-    offers.offer_elsewhere(conversation, offer_for(conversation, ticket), desk)
+    if desk not in ticket.holders.desks:
+        return
+    person = conversation.services.people.get(ticket.holders.desks[desk])
+    conversation.record(events.Recalled(ticket.id, desk, unreachable=True))
+    if person:
+        offers.offer(conversation, offer_for(conversation, ticket), person, afresh=False)
     _back_to_team(conversation, ticket)
-    if not ticket.holders.desks and ticket.reason not in ("undeliverable", "held"):
+    if is_adrift(ticket) and ticket.reason not in ("undeliverable", "held") and not ticket.raised:
         conversation.tell("no_staff")
 
 
 def recall_from_leavers(conversation: Conversation, ticket: Ticket) -> None:
-    """Someone who has left the configuration must hear no more of the customer."""
-    people = conversation.services.people
-    for desk in [desk for desk in ticket.holders.desks if not people.at(Place.of(desk))]:
-        conversation.record(events.Recalled(ticket.id, desk))
-        _back_to_team(conversation, ticket)
+    """A person or a group that has left the configuration must hear no more of the customer."""
+    services = conversation.services
+    for place in map(Place.of, list(ticket.holders.desks)):
+        if not services.people.at(place) and place not in services.config.staff_groups:
+            conversation.record(events.Recalled(ticket.id, place.key))
+            _back_to_team(conversation, ticket)
 
 
 def _back_to_team(conversation: Conversation, ticket: Ticket) -> None:
-    if not ticket.holders.desks:
+    if is_adrift(ticket):
         if ticket.owner:
             conversation.record(events.TicketTransferred(ticket.id, "", ticket.team))
+            set_timer(conversation, ticket)
+            publish(conversation, ticket, "updated")
         offer_to_team(conversation, ticket, afresh=False)

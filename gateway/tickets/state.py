@@ -4,6 +4,8 @@ from gateway.conversation import events
 from gateway.conversation.holders import Holders
 
 _KEPT_NOTES = 5
+#: The owner of a ticket that another system has claimed. No person can have this key.
+HELP_DESK = "(help desk)"
 
 
 class Ticket(Struct, omit_defaults=True):
@@ -12,6 +14,10 @@ class Ticket(Struct, omit_defaults=True):
     reason: str
     detail: str
     opened_at: float
+    task: str
+    priority: str
+    due_at: float | None = None
+    raised: int = 0
     #: The person who has claimed it.
     owner: str = ""
     #: From the first claim on, also while it is on its way to a colleague.
@@ -24,7 +30,7 @@ class Ticket(Struct, omit_defaults=True):
 
 def apply_ticket(ticket: Ticket | None, event: events.TicketEvent, at: float) -> Ticket | None:
     if isinstance(event, events.TicketOpened):
-        return Ticket(event.ticket, event.team, event.reason, event.detail, at)
+        return Ticket(event.ticket, event.team, event.reason, event.detail, at, event.task, event.priority)
     assert ticket
     match event:
         case events.TicketNoted():
@@ -33,6 +39,8 @@ def apply_ticket(ticket: Ticket | None, event: events.TicketEvent, at: float) ->
             ticket.owner, ticket.with_staff = event.person, True
         case events.TicketTransferred():
             ticket.team, ticket.owner = event.team, ""
+        case events.TicketTimed():
+            ticket.due_at, ticket.raised = event.due_at, event.raised
         case events.TicketWarned():
             ticket.warned_of = event.calls
         case events.TicketClosed():

@@ -108,7 +108,7 @@ async def test_a_claim_pauses_approvals_and_closing_asks_again(world, ticket):
     await world.wecom.say("li", f"{asked.reference} ok")
     await world.advance(2 * 86_400)
 
-    assert "等待答复：refund" in world.wecom.last("wang").text
+    assert "等待答复：refund" in world.wecom.texts("wang")[-2]
     assert world.shop.refund_calls == []
     await world.wecom.say("wang", f"{ticket.reference} /close")
     await world.wecom.say("li", f"{world.wecom.last('li').reference} ok")

@@ -38,3 +38,13 @@ ask_pick: "Or reply with one of these numbers:"
 may_be_stale: (I could not get the latest data, so this may be out of date.)
 read_only: 'At the moment I can only look things up, so {action} was not carried out. Try later, or type "talk to a human".'
 undone: "{action} has been undone."
+answer_asked: I have asked a colleague, and will tell you as soon as they answer.
+question_to_colleague: The question to a colleague
+withdrawn: "{action} is withdrawn and was not carried out."
+withdraw_which: "These are waiting:\n{listed}\nWhich should I withdraw? Write \"withdraw\" with its number or amount."
+sorry: I am sorry about this. I am on it.
+handed_over_later: I have passed this to our staff. They are not at work now, and are back at {when}.
+link_code: "To link another chat to this customer, send this there within 10 minutes. Give it to nobody else:\n/link {code}"
+link_failed: That did not work. Send /link in a chat that we already know, and use the new code here.
+link_unproven: Please send the code again as a reply to this mail.
+linked: This chat is now linked to your account.

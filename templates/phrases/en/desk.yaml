@@ -32,7 +32,7 @@ how_to_answer: Which do you mean? Give its reference, as in "#{reference} ok".
 ticket_heading: "Ticket: {reason}"
 ticket_who: "Customer: {who}"
 ticket_who_unverified: "Customer: {who} (not verified)"
-ticket_detail: "Detail: {detail}"
+ticket_detail: "Detail: {text}"
 ticket_facts: "From our systems:"
 ticket_open: "Still open:"
 ticket_notes: "Notes:"
@@ -86,3 +86,33 @@ reason_held: a message waits until the customer writes again
 reason_low_confidence: the agent is not sure enough to act
 reason_undo_failed: a write could not be undone
 reason_read_only: an approved action could not run because writes are stopped
+reason_frustration: the customer is upset
+reason_facts: a rule on the facts applies
+reason_unknown_customer: the customer is not known
+reason_budget: the model budget is spent
+approval_question: "Approval needed:"
+approval_total: "With earlier requests, the total is {total}."
+approval_so_far: "Approved so far by: {names}"
+approval_reminder: "Still waiting for your answer: {action}"
+you_approved_so_far: "You approved; it still needs others: {action}"
+not_an_approver: That answer does not count, since you are not among those whose answer it waits for.
+answer_question: "The agent asks:"
+answer_footer: Quote this or give its reference, with your answer, before {until}.
+answer_yes_or_no: Write your answer after the reference.
+you_answered: Thank you. The agent has your answer.
+answered_by: "{name} has answered; nothing for you to do."
+colleague_notice: "From the agent, about {who}:\n{text}"
+help_desk: Support
+priority_low: "[low]"
+priority_high: "[high]"
+priority_urgent: "[URGENT]"
+ticket_wants: "Wants: {text}"
+ticket_frustration: "Frustration: {trend}"
+ticket_promised: "Told so far:"
+ticket_trace: "Trace {trace} {link}"
+ticket_button_claim: Claim
+ticket_button_close: Close
+ticket_unclaimed: Nobody has claimed this for {minutes} min.
+ticket_passed_on: Nobody claimed it, so it has gone to {to}.
+ticket_still_yours: This ticket is still yours, and the agent is silent. Answer the customer, or /close it.
+closed_idle: Closed, since the customer has not written again. The agent has the conversation.

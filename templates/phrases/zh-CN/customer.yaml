@@ -38,3 +38,13 @@ ask_pick: 也可以回复序号选择：
 may_be_stale: （暂时取不到最新数据，以上信息可能已过时。）
 read_only: 目前只能查询、不能办理，{action}没有执行。请稍后再试，或回复“转人工”。
 undone: "{action}已撤销。"
+answer_asked: 我已向同事询问，有答复会马上告诉您。
+question_to_colleague: 向同事的询问
+withdrawn: "{action}已撤回，没有执行。"
+withdraw_which: "以下申请正在等待：\n{listed}\n请问撤回哪一个？请回复“撤回申请”加单号或金额。"
+sorry: 非常抱歉，给您添麻烦了。我马上处理。
+handed_over_later: 已为您转给人工客服。现在不是工作时间，客服将在 {when} 上班后处理。
+link_code: "要绑定另一个聊天，请在 10 分钟内到那里发送下面这行。不要告诉任何人：\n/绑定 {code}"
+link_failed: 绑定没有成功。请在已识别的聊天里发送 /绑定，再用新的绑定码。
+link_unproven: 请直接回复本邮件，再发一次绑定码。
+linked: 这个聊天已绑定到您的账户。

@@ -32,7 +32,7 @@ how_to_answer: 您指的是哪一项？请带上编号，例如“#{reference} �
 ticket_heading: 工单：{reason}
 ticket_who: 客户：{who}
 ticket_who_unverified: 客户：{who}（身份未验证）
-ticket_detail: 详情：{detail}
+ticket_detail: 详情：{text}
 ticket_facts: 【系统查到的】
 ticket_open: 【尚未了结】
 ticket_notes: 【备注】
@@ -86,3 +86,33 @@ reason_held: 有消息要等客户再次发言才能送达
 reason_low_confidence: 助手把握不足，没有执行
 reason_undo_failed: 有操作未能撤销
 reason_read_only: 写入已停止，已批准的操作没有执行
+reason_frustration: 客户情绪激动
+reason_facts: 查到的情况触发了规则
+reason_unknown_customer: 查不到这位客户
+reason_budget: 模型预算已用完
+approval_question: 请审批：
+approval_total: 连同此前的申请，累计 {total}。
+approval_so_far: 已同意：{names}
+approval_reminder: 仍在等您答复：{action}
+you_approved_so_far: 您已同意，还需其他人审批：{action}
+not_an_approver: 这条答复不算数，因为它等待的不是您的答复。
+answer_question: 助手想问：
+answer_footer: 请引用本条或带上编号作答，{until} 前有效。
+answer_yes_or_no: 请在编号后写上您的答复。
+you_answered: 谢谢，助手已收到您的答复。
+answered_by: "{name}已答复，您无需处理。"
+colleague_notice: "助手通知，关于 {who}：\n{text}"
+help_desk: 客服
+priority_low: 【低】
+priority_high: 【加急】
+priority_urgent: 【紧急】
+ticket_wants: 诉求：{text}
+ticket_frustration: 不满程度：{trend}
+ticket_promised: 【已告知客户】
+ticket_trace: 追踪号 {trace} {link}
+ticket_button_claim: 接单
+ticket_button_close: 结单
+ticket_unclaimed: 已等待 {minutes} 分钟，还没有人接单。
+ticket_passed_on: 无人接单，已转给{to}。
+ticket_still_yours: 这张工单还在您手上，助手保持静默。请答复客户，或 /结单。
+closed_idle: 客户没有再发消息，已自动结单，对话交还助手。

@@ -1,0 +1,26 @@
+"""Tools that need no system of the company's. They pass the same checks as any other."""
+
+from typing import Any
+
+from agents.tools.contract import ToolSettings
+
+TO_COLLEAGUES = ("notify_colleague", "ask_colleague")
+#: For callers of the API. A model never chooses who approves.
+ASK_APPROVAL = "ask_approval"
+_TEXT = {"type": "string", "maxLength": 2000}
+
+
+def contract(description: str, **properties: Any) -> ToolSettings:
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
+    return ToolSettings.model_construct(description=description, access="read", input=schema)
+
+
+def colleague_tools(colleagues: list[str]) -> dict[str, ToolSettings]:
+    to = {"type": "string", "enum": colleagues}
+    return {
+        "notify_colleague": contract(
+            "Send a colleague or a team a message that needs no answer.", to=to, message=_TEXT
+        ),
+        "ask_colleague": contract("Ask a colleague or a team. Their answer is the result.", to=to, question=_TEXT),
+        ASK_APPROVAL: contract("", to=to, question=_TEXT),
+    }

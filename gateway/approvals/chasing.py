@@ -1,0 +1,38 @@
+"""What time does to a request: reminders, deputies and expiry."""
+
+from agents.events import Problem
+from gateway.approvals import audit, flow, policy
+from gateway.approvals.rendering import summary
+from gateway.conversation import events, offers
+from gateway.conversation.log import Conversation
+
+
+def expire(conversation: Conversation) -> None:
+    for approval in list(conversation.state.approvals.values()):
+        if approval.status == "pending" and approval.asked.expires_at <= conversation.services.clock.now():
+            action = summary(conversation, conversation.state.agent.call(approval.call))
+            text = "" if approval.gate == "confirm" else conversation.phrases("approval_expired", action=action)
+            offers.recall(conversation, approval.item, text)
+            flow.decline(conversation, approval, Problem("expired"))
+
+
+def chase(conversation: Conversation) -> None:
+    expire(conversation)
+    now = conversation.services.clock.now()
+    for approval in list(conversation.state.approvals.values()):
+        if (deadline := approval.deadline()) is None or deadline > now:
+            continue
+        call, remind_at, deputies_at = (
+            conversation.state.agent.call(approval.call),
+            approval.remind_at,
+            approval.deputies_at,
+        )
+        if remind_at and remind_at <= now:
+            text = conversation.phrases("approval_reminder", action=summary(conversation, call))
+            offers.update(conversation, approval.item, text)
+            remind_at = now + policy.policy_of(conversation, call).remind_after
+        conversation.record(
+            events.ApprovalChased(call.id, remind_at, deputies_at if (deputies_at or 0) > now else None)
+        )
+        if flow.ask(conversation, approval):
+            audit.publish(conversation, approval, "chased")

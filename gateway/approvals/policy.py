@@ -1,0 +1,82 @@
+"""Who is asked about a held call, and whose answer counts."""
+
+from typing import Any
+
+from agents.state import Call
+from agents.tools.policy import ApprovalSettings, Approvers, Tier
+from agents.workflows import expressions
+from gateway.approvals.state import Approval
+from gateway.conversation.events import Stage
+from gateway.conversation.log import Conversation
+from gateway.people import Person
+from gateway.places import Place
+
+
+def policy_of(conversation: Conversation, call: Call) -> ApprovalSettings:
+    if not call.writes:  # a question to a colleague
+        return ApprovalSettings(by=[call.arguments["to"]])
+    contract = conversation.services.config.settings.tools.get(call.tool)
+    return (contract and contract.approval) or ApprovalSettings()
+
+
+def stages_for(conversation: Conversation, call: Call, total: float | None) -> tuple[Stage, ...]:
+    """None at all if the policy approves it by itself."""
+    policy = policy_of(conversation, call)
+    # Of two reads with the same field, the newer one counts.
+    facts = {name: value for read in reversed(call.basis) for name, value in read.facts.items()}
+    scope = {"arguments": call.arguments, "facts": facts, "total": total}
+    chosen: Approvers = next((tier for tier in policy.tiers if _applies(tier, total, scope)), policy)
+    if isinstance(chosen, Tier) and chosen.auto:
+        return ()
+    names = tuple(chosen.by) or (conversation.agent.escalation.to,)
+    return (
+        tuple(Stage((name,)) for name in names) if chosen.mode == "sequence" else (Stage(names, chosen.mode == "all"),)
+    )
+
+
+def awaited(conversation: Conversation, approval: Approval) -> list[Person]:
+    """The approvers of the current stage who have not said yes. Never the requester, and nobody twice."""
+    people, stage = conversation.services.people, approval.asked.stages[approval.asked.stage]
+    listed = {person.key: person for name in stage.names for person in people.members(name)}
+    done = {key for yes in approval.yeses for key in (yes.person, yes.stands_for)}
+    return [person for key, person in listed.items() if key not in done and not _is_requester(conversation, person)]
+
+
+def deputies(conversation: Conversation, approval: Approval) -> dict[str, Person]:
+    """By each deputy's key, the approver for whom they may now answer."""
+    services, approvers = conversation.services, awaited(conversation, approval)
+    taken = {*(person.key for person in approvers), *(yes.person for yes in approval.yeses)}
+    found = {}
+    for approver in approvers:
+        deputy = services.people.get(approver.deputy or "")
+        if deputy and deputy.key not in taken and not _is_requester(conversation, deputy):
+            is_needed = approval.deputies_at is None or approver.is_away(services.local().date())
+            if is_needed or deputy.key in approval.holders.desks.values():
+                found[deputy.key] = approver
+    return found
+
+
+def to_ask(conversation: Conversation, approval: Approval) -> list[Person]:
+    """Someone on leave is left in peace if their deputy can be asked."""
+    people, today = conversation.services.people, conversation.services.local().date()
+    standing_in = deputies(conversation, approval)
+    covered = [approver for approver in standing_in.values() if approver.is_away(today)]
+    present = [person for person in awaited(conversation, approval) if person not in covered]
+    return [*present, *filter(None, map(people.get, standing_in))]
+
+
+def _is_requester(conversation: Conversation, person: Person) -> bool:
+    people, customer = conversation.services.people, conversation.state.customer
+    return person in (conversation.person, people.at(Place(*customer.split(":", 1))) if ":" in customer else None)
+
+
+def _applies(tier: Tier, total: float | None, scope: dict[str, Any]) -> bool:
+    """In doubt, a tier that asks someone applies and an automatic one does not."""
+    if tier.under is not None and (total is None or total >= tier.under):
+        return False
+    if tier.up_to is not None and (total is None or total > tier.up_to):
+        return False
+    try:
+        return expressions.holds(tier.when, scope) if tier.when else True
+    except expressions.ExpressionError:
+        return not tier.auto

@@ -1,0 +1,82 @@
+"""What spans conversations: totals, and "this already has a request". Each is one key, changed atomically.
+
+A reservation is made before the commit that holds its call. It is released by a mark in the commit that ends the call,
+so a crash can only leave too much counted.
+"""
+
+import math
+
+import msgspec
+
+from agents.events import Problem
+from agents.state import Call
+from agents.tools.policy import ApprovalSettings, Total
+from agents.tools.writes import fingerprint
+from gateway.approvals.policy import policy_of
+from gateway.conversation.log import Conversation
+from gateway.store import Entry, locks
+
+_DAY = 86_400.0
+#: By call: its amount, and when it was counted.
+_Ledger = dict[str, tuple[float, float]]
+
+
+async def reserve(conversation: Conversation, call: Call) -> Problem | float | None:
+    await conversation.commit()  # so that after a crash it is the same call that reserves again
+    policy = policy_of(conversation, call)
+    if not await _is_first(conversation, call, policy):
+        return Problem("already_pending", "the same request is already waiting")
+    amount = call.arguments.get(policy.amount)
+    if not policy.counts_amounts or isinstance(amount, bool) or not isinstance(amount, int | float):
+        return None
+    if not 0 <= amount < math.inf:
+        return None
+    return max([amount, *[await _add(conversation, call, total, amount) for total in _totals(policy, call)]])
+
+
+def release(conversation: Conversation, call: Call, *, counts: bool) -> None:
+    """The call has ended. It `counts` towards its totals if it ran, or may have."""
+    policy = policy_of(conversation, call)
+    lasts = max([policy.expires_after, *(total.period for total in _totals(policy, call))]) + 30 * _DAY
+    conversation.put(Entry(f"ended/{call.id}", str(int(counts)), conversation.services.clock.now() + lasts))
+
+
+def _totals(policy: ApprovalSettings, call: Call) -> list[Total]:
+    if policy.totals is not None:
+        return policy.totals
+    ids = [name for name in call.arguments if name.endswith(("_id", "Id"))]
+    return [Total(per="customer", period=_DAY), *(Total(per=name, period=30 * _DAY) for name in ids)]
+
+
+async def _is_first(conversation: Conversation, call: Call, policy: ApprovalSettings) -> bool:
+    store, key = conversation.services.store, f"pending/{fingerprint(call)}/{conversation.sender.customer}"
+    mine = Entry(key, call.id, conversation.services.clock.now() + policy.expires_after, conversation.key)
+    while (holder := await store.get(key)) != call.id:
+        if holder and await store.get(f"ended/{holder}") is None:
+            return False
+        if await store.swap(mine, holder):
+            break
+    return True
+
+
+async def _add(conversation: Conversation, call: Call, total: Total, amount: float) -> float:
+    store, now, sender = conversation.services.store, conversation.services.clock.now(), conversation.sender
+    subject = sender.customer or sender.address if total.per == "customer" else call.arguments.get(total.per)
+    key = f"total/{call.tool}/{total.per}/{total.period:g}/{str(subject).casefold()}"
+    endings = {other: await store.get(f"ended/{other}") for other in _ledger(await store.get(key))}
+
+    def with_this_call(stored: str | None) -> str:
+        # One that is pending counts beyond the period, for as long as its end would still be on record.
+        kept = {
+            other: entry
+            for other, entry in _ledger(stored).items()
+            if endings.get(other) != "0" and entry[1] > now - total.period - (0 if endings.get(other) else 30 * _DAY)
+        }
+        return msgspec.json.encode({call.id: (amount, now)} | kept).decode()
+
+    stored = await locks.update(store, key, with_this_call, now + total.period + 7 * _DAY)
+    return round(math.fsum(counted for counted, _ in _ledger(stored).values()), 6)
+
+
+def _ledger(stored: str | None) -> _Ledger:
+    return msgspec.json.decode(stored or "{}", type=_Ledger)

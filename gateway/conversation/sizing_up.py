@@ -1,0 +1,83 @@
+"""What has to be found out about a message before it is heard: whose it is, and how they feel."""
+
+from typing import NamedTuple
+
+from agents.state import Said
+from agents.tools.failure import ToolFailure
+from agents.tools.tool import Caller
+from gateway import customers
+from gateway.conversation.inputs import Message
+from gateway.conversation.links import Link
+from gateway.conversation.log import Conversation
+from gateway.frustration import Mood, Signals
+
+
+class SizedUp(NamedTuple):
+    #: This conversation's own messages that it answers.
+    answered: list[Link]
+    mood: Mood
+    #: None leaves it as it is.
+    customer: str | None = None
+    #: The answer to a /link command.
+    about_link: str = ""
+
+
+async def size_up(conversation: Conversation, message: Message, answered: list[Link]) -> SizedUp:
+    services, text = conversation.services, message.inbound.text
+    if message.inbound.machine or not conversation.place.user:
+        return SizedUp(answered, Mood(0.0, (), False))
+    mood = await services.scorer.read(text, _signals(conversation))
+    if (settings := services.config.settings.customers) is None:
+        return SizedUp(answered, mood)
+    about_link = ""
+    if settings.codes and (command := customers.COMMAND.fullmatch(text)):
+        about_link = await _link(conversation, command[1], proven=conversation.verified or bool(answered))
+    return SizedUp(answered, mood, await _customer(conversation, message), about_link)
+
+
+def _signals(conversation: Conversation) -> Signals:
+    state, now = conversation.state, conversation.services.clock.now()
+    latest = state.agent.transcript[-10:]
+    said = [entry for entry in latest if isinstance(entry, Said)]
+    failures = sum(call.status == "failed" for entry in latest if not isinstance(entry, Said) for call in entry.calls)
+    waits = [approval.since for approval in state.approvals.values() if approval.gate != "confirm"]
+    waits += [state.ticket.opened_at] if state.ticket and not state.ticket.with_staff else []
+    at, previous = state.agent.moods[-1] if state.agent.moods else (now, 0.0)
+    earlier = [*(entry.text for entry in said if entry.speaker == "user"), *state.agent.unread][-4:]
+    answers = [entry.text for entry in said if entry.speaker != "user"][-2:]
+    return Signals(earlier, answers, failures, now - min(waits, default=now), previous, now - at)
+
+
+async def _link(conversation: Conversation, code: str, *, proven: bool) -> str:
+    store, phrases, now = conversation.services.store, conversation.phrases, conversation.services.clock.now()
+    if conversation.place.chat:
+        return phrases("write_one_to_one")
+    if not code:
+        customer = await _customer(conversation, None) or conversation.sender.customer
+        return (
+            phrases("link_code", code=await customers.issue_code(store, customer, now))
+            if customer
+            else phrases("link_failed")
+        )
+    if not proven:
+        return phrases("link_unproven")
+    return phrases(
+        "linked" if await customers.use_code(store, code, conversation.place.address, now) else "link_failed"
+    )
+
+
+async def _customer(conversation: Conversation, message: Message | None) -> str | None:
+    services, address = conversation.services, conversation.place.address
+    settings = services.config.settings.customers
+    if (known := await customers.linked(services.store, address)) or not settings or not settings.lookup:
+        return known
+    sender = conversation.sender._replace(id=message.inbound.sender if message else conversation.user)
+    tool = services.tools[settings.lookup]
+    try:
+        result = await tool.call(tool.bound({}, sender), Caller(sender, address))
+    except ToolFailure:
+        return None
+    found = result.get(settings.field) if isinstance(result, dict) else None
+    if found not in (None, ""):
+        await customers.link(services.store, address, known := str(found))
+    return known

@@ -1,0 +1,47 @@
+"""One customer across channels: addresses are linked by a look-up tool, a one-time code or the API."""
+
+import re
+import secrets
+
+from pydantic import Field
+
+from channels import Settings
+from gateway.store import Entry, Store
+
+CODE_LASTS = 600.0
+#: "/link" asks for a code, and "/link CODE" uses one.
+COMMAND = re.compile(r"\s*[/／](?:link|绑定|綁定)\s*([0-9A-Za-z]{0,12})\s*", re.IGNORECASE)
+
+
+class CustomerSettings(Settings):
+    lookup: str | None = Field(None, description="A read, bound to the sender, that gives their customer id.")
+    field: str = Field("customer_id", description="Where its result has that id.")
+    codes: bool = Field(True, description="/link gives a one-time code that links another address.")
+
+
+async def linked(store: Store, address: str) -> str | None:
+    return await store.get(f"customer/{address}")
+
+
+async def link(store: Store, address: str, customer: str | None) -> None:
+    await store.put(Entry(f"customer/{address}", customer))
+
+
+async def issue_code(store: Store, customer: str, now: float) -> str:
+    code = "".join(secrets.choice("23456789ABCDEFGHJKMNPQRSTVWXYZ") for _ in range(10))
+    await store.put(Entry(f"code/{code}", f"{now + CODE_LASTS}\n{customer}\n", now + CODE_LASTS))
+    return code
+
+
+async def use_code(store: Store, code: str, address: str, now: float) -> bool:
+    """It works for one address only, and for that one again after a crash."""
+    key = f"code/{code.upper()}"
+    if (stored := await store.get(key)) is None:
+        return False
+    until, customer, user = stored.split("\n")
+    if now > float(until) or not (
+        user == address or (not user and await store.swap(Entry(key, stored + address, float(until)), stored))
+    ):
+        return False
+    await link(store, address, customer)
+    return True

@@ -1,0 +1,31 @@
+"""Which team gets a ticket, and how urgently."""
+
+from typing import Any
+
+from agents.escalation import Rule, default_priority
+from agents.state import Call, Task
+from agents.tools.facts import facts_of, latest_results
+from agents.workflows import expressions
+from gateway.conversation.log import Conversation
+
+
+def route(conversation: Conversation, reason: str, detail: str) -> tuple[str, str]:
+    settings, known = conversation.agent.escalation, list(latest_results(conversation.state.agent))
+    for rule in settings.rules:
+        if rule.reason == reason and (rule.when == detail if reason == "facts" else _holds(rule, known)):
+            return rule.to or settings.to, rule.priority or default_priority(reason)
+    return settings.to, default_priority(reason)
+
+
+def rule_on_facts(conversation: Conversation, task: Task) -> str | None:
+    rules = [rule for rule in conversation.agent.escalation.rules if rule.reason == "facts"]
+    known = [call for call in conversation.state.agent.calls_of(task) if call.status == "done"] if rules else []
+    return next((rule.when for rule in rules if known and _holds(rule, known)), None)
+
+
+def _holds(rule: Rule, newest_first: list[Call]) -> bool:
+    facts: dict[str, Any] = {name: v for call in reversed(newest_first) for name, v in facts_of(call.result).items()}
+    try:
+        return expressions.holds(rule.when, {"facts": facts}) if rule.when else True
+    except expressions.ExpressionError:  # the fact has not been read
+        return False
