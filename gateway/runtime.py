@@ -22,13 +22,13 @@ from gateway.api.channel import ApiChannel
 from gateway.backoff import backoff
 from gateway.clock import Clock
 from gateway.config import Config
-from gateway.config.settings import API_CHANNEL
 from gateway.credentials import Credential
 from gateway.frustration import Scorer
 from gateway.intake import ChannelHost
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
 from gateway.phrases import phrases_in
+from gateway.places import API
 from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import open_store
@@ -125,8 +125,8 @@ def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStac
         stack.push_async_callback(channel.close)
         services.channels[name] = channel
         services.pacers[name] = Pacer(channel.rates if settings.rate_limit else (), services.clock)
-    services.channels[API_CHANNEL] = ApiChannel(services, scheduler)
-    services.pacers[API_CHANNEL] = Pacer((), services.clock)
+    services.channels[API] = ApiChannel(services, scheduler)
+    services.pacers[API] = Pacer((), services.clock)
 
 
 async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]], clock: Clock) -> None:

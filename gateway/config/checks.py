@@ -9,7 +9,8 @@ from channels.registry import channel_class
 from gateway.config import people_checks
 from gateway.config.document import KeyPath
 from gateway.config.people_checks import Finding, exists, recipients
-from gateway.config.settings import API_CHANNEL, Config
+from gateway.config.settings import Config
+from gateway.places import API
 
 
 def faults(config: Config) -> Iterator[Finding]:
@@ -17,8 +18,8 @@ def faults(config: Config) -> Iterator[Finding]:
     for name, channel in config.channels.items():
         if channel.agent or (len(settings.agents) > 1 and channel_class(channel.type).receives):
             yield from exists(("channels", name, "agent"), channel.agent, settings.agents, "agent")
-    if API_CHANNEL in config.channels:
-        yield ("channels", API_CHANNEL), "this name is kept for the API's own tasks; choose another"
+    if API in config.channels:
+        yield ("channels", API), "this name is kept for the API's own tasks; choose another"
     for name, schedule in settings.schedules.items():
         if schedule.agent or len(settings.agents) > 1:
             yield from exists(("schedules", name, "agent"), schedule.agent, settings.agents, "agent")
@@ -68,7 +69,7 @@ def _credential(path: KeyPath, credential: str | dict[str, str] | None, config: 
         yield from exists(path, credential, config.settings.credentials, "credential")
     elif credential:
         for channel, name in credential.items():
-            yield from exists((*path, channel), channel, [*config.channels, API_CHANNEL, "default"], "channel")
+            yield from exists((*path, channel), channel, [*config.channels, API, "default"], "channel")
             yield from _credential((*path, channel), name, config)
 
 

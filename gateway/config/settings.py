@@ -20,13 +20,11 @@ from gateway.customers import CustomerSettings
 from gateway.frustration import FrustrationSettings
 from gateway.people import PersonSettings
 from gateway.phrases import Locale
-from gateway.places import Place
+from gateway.places import API, Place
 from gateway.schedules import ScheduleSettings
 from gateway.store import checked_url
 from gateway.teams import TeamSettings
 
-#: Always there, with no block in the configuration.
-API_CHANNEL = "api"
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 
 
@@ -75,7 +73,7 @@ class Config:
 
     def locate(self, address: str) -> Place:
         channel, _, user = address.partition(":")
-        ignore_case = channel != API_CHANNEL and channel_class(self.channels[channel].type).ids_ignore_case
+        ignore_case = channel != API and channel_class(self.channels[channel].type).ids_ignore_case
         return Place(channel, user.strip().lower() if ignore_case else user.strip())
 
     def locate_group(self, address: str) -> Place:

@@ -1,0 +1,1 @@
+"""The JSON API, through which other systems start tasks, reach people, and act on approvals and tickets."""
