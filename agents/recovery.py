@@ -6,7 +6,7 @@ from agents import events, undoing
 from agents.journal import Journal, Reason
 from agents.state import AgentState, Call, Task
 from agents.tools.coercion import coerce
-from agents.tools.schemas import leaves
+from agents.tools.shapes import plain_values
 from agents.tools.tool import Tool
 
 _MOST_SUGGESTIONS = 5
@@ -67,7 +67,7 @@ def _ask(journal: Journal, task: Task, call: Call, tool: Tool, field: str) -> No
 
 def _values_seen(state: AgentState, field: str) -> list[Any]:
     done = (call.result for call in state.calls() if call.status == "done")
-    return [value for result in done for name, _, value in leaves(result, {}) if name in (field, f"{field}s")]
+    return [value for result in done for name, value in plain_values(result) if name in (field, f"{field}s")]
 
 
 def _only_field(tool: Tool) -> str:

@@ -110,6 +110,9 @@ def _other_arguments(name: str, substitute: str, tools: Tools) -> Iterator[str]:
     own, other = offered_schema(tools[name]), offered_schema(tools[substitute])
     given, taken = Shapes(own).top.fields, Shapes(other).top.fields
     fix = "a fallback takes the same arguments"
+    for parameter, identity in tools[name].bind.items():
+        if not tools[substitute].bind and parameter not in taken:
+            yield f"{substitute} is not bound, so it may give anyone's data; add bind: {{{parameter}: {identity}}}"
     for parameter in other.get("required", ()):
         if parameter not in own.get("required", ()):
             yield f"{substitute} needs {parameter}, and {name} does not; {fix}"

@@ -9,10 +9,10 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
-from agents.tools.coercion import coerce
+from agents.tools.coercion import coerce_to
 from agents.tools.contract import ToolSettings
 from agents.tools.failure import ToolFailure
-from agents.tools.schemas import properties
+from agents.tools.shapes import Shapes, folded
 
 _CONSTRAINTS = ("type", "format", "pattern", "enum", "minimum", "exclusiveMinimum", "maximum", "minLength", "maxLength")
 _WORD = re.compile(r"[#+]?[A-Za-z0-9](?:[A-Za-z0-9_@.-]{0,78}[A-Za-z0-9])?")
@@ -30,30 +30,32 @@ def offered_schema(contract: ToolSettings) -> dict[str, Any]:
 class InputContract:
     def __init__(self, contract: ToolSettings) -> None:
         self.schema = offered_schema(contract)
-        self.fields = properties(self.schema)
+        self._shape = Shapes(self.schema).top
+        self._bound = {folded(name) for name in contract.bind}
+        self.fields = {name: field.keywords for name, field in self._shape.fields.items() if name not in contract.bind}
         self._contract = contract
         # An empty registry: a $ref is never fetched from the network.
         self._validator = Draft202012Validator(self.schema, registry=Registry())
 
     def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Coerce and validate. A value given for a bound parameter is dropped."""
-        required = self.schema.get("required", ())
-        given: dict[str, Any] = {name: value for name, value in arguments.items() if name not in self._contract.bind}
+        """Coerce and validate. A value for a bound parameter is dropped, however spelt: some servers ignore case."""
+        given: dict[str, Any] = {k: v for k, v in arguments.items() if k in self.fields or folded(k) not in self._bound}
         if not self.schema.get("additionalProperties"):
-            undeclared = [name for name in given if name not in self.fields and name not in required]
+            undeclared = [name for name in given if name not in self.fields]
             # A read can do without them. A write without its `dry_run` would be another write.
             if undeclared and self._contract.writes:
                 detail = f"{undeclared[0]} is not a parameter; the parameters are: {', '.join(self.fields) or 'none'}"
                 raise ToolFailure("invalid_arguments", detail)
             given = {name: value for name, value in given.items() if name not in undeclared}
         # Models write null for a parameter that they mean to leave out.
-        given = {k: coerce(v, self.fields.get(k)) for k, v in given.items() if v is not None or self.fits(k, None)}
+        given = coerce_to({k: v for k, v in given.items() if v is not None or self.fits(k, None)}, self._shape)
         if error := best_match(self._validator.iter_errors(given)):
             raise self._failure(error, given)
         return given
 
     def fits(self, field: str, value: Any) -> bool:
-        return self._validator.evolve(schema=self.fields.get(field, False)).is_valid(value)
+        schemas = self._shape.fields[field].schemas if field in self.fields else []
+        return any(self._validator.evolve(schema=schema).is_valid(value) for schema in schemas)
 
     def example(self, field: str) -> Any:
         given = [example.input[field] for example in self._contract.examples if field in example.input]

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from agents.tools.shapes import plain_values
+
 _MOST_BYTES = 4 << 20
 
 
@@ -44,11 +46,13 @@ class Cache:
         self._drop(_key(scope, arguments))
 
     def outdate(self, written: dict[str, Any]) -> None:
-        """Forget all but what is plainly about something else: another value under the same id."""
+        """Forget all but what is plainly about something else: under the same id, a value that the write lacks."""
         self.generation += 1
-        ids = {name: str(value).casefold() for name, value in written.items() if name.endswith(("_id", "Id"))}
+        ids = [name for name, value in written.items() if name.endswith(("_id", "Id")) and value is not None]
+        named = {str(value).casefold() for _, value in plain_values(written)}
         for key, kept in list(self._kept.items()):
-            if all(str(kept.arguments.get(name, value)).casefold() == value for name, value in ids.items()):
+            own = [kept.arguments[name] for name in ids if name in kept.arguments]
+            if all(str(value).casefold() in named for _, value in plain_values(own)):
                 self._drop(key)
 
     def _drop(self, key: bytes) -> None:

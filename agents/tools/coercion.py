@@ -5,6 +5,8 @@ import unicodedata
 from decimal import Decimal
 from typing import Any
 
+from agents.tools.shapes import Schema, Shape, Shapes
+
 _NUMBER = re.compile(r"[+-]?(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]{1,15})?")
 
 
@@ -17,18 +19,20 @@ def number(text: str) -> int | float | None:
     return int(value) if value == int(value) else float(value)
 
 
-def coerce(value: Any, schema: Any) -> Any:
-    if not isinstance(schema, dict):
+def coerce(value: Any, schema: Schema) -> Any:
+    return coerce_to(value, Shapes(schema).top)
+
+
+def coerce_to(value: Any, shape: Shape | None) -> Any:
+    if shape is None or not shape.schemas:
         return value
-    declared = schema.get("type", ())
-    types = {declared} if isinstance(declared, str) else set(declared)
+    types = shape.types
     if isinstance(value, dict):
-        properties = schema.get("properties", {})
-        return {name: coerce(item, properties.get(name)) for name, item in value.items()}
+        return {name: coerce_to(item, shape.field(name)) for name, item in value.items()}
     if isinstance(value, list):
-        return [coerce(item, schema.get("items")) for item in value]
+        return [coerce_to(item, shape.item(index)) for index, item in enumerate(value)]
     if isinstance(value, str):
-        return _from_text(value, types, schema)
+        return _from_text(value, shape)
     if type(value) is int and "string" in types and not types & {"integer", "number"}:
         return str(value)
     if type(value) is float and "integer" in types and value.is_integer():
@@ -36,7 +40,8 @@ def coerce(value: Any, schema: Any) -> Any:
     return value
 
 
-def _from_text(text: str, types: set[str], schema: dict[str, Any]) -> Any:
+def _from_text(text: str, shape: Shape) -> Any:
+    types, schema = shape.types, shape.fixed_form
     if "string" in types or not types:
         # Free text keeps its full-width punctuation; only a value with a fixed form is normalised.
         fits = re.search(schema.get("pattern", ""), text) and text in schema.get("enum", (text,))

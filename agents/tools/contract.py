@@ -6,11 +6,12 @@ Inside `input` and `output`, a property may also have `x-tag` (such as identity:
 
 from typing import Annotated, Any, Literal, Self
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import SchemaError
 from pydantic import AfterValidator, Field, model_validator
 
 from agents.settings import Settings
 from agents.tools.policy import ApprovalSettings
+from agents.tools.schemas import check_schema
 from agents.tools.sources.settings import PLACEHOLDER, GrpcSource, HttpSource, McpSource
 from agents.workflows.expressions import Condition
 
@@ -20,7 +21,7 @@ _SOURCES = ("http", "python", "mcp", "grpc")
 
 def _json_schema(schema: dict[str, Any]) -> dict[str, Any]:
     try:
-        Draft202012Validator.check_schema(schema)
+        check_schema(schema)
     except SchemaError as error:
         where = ".".join(map(str, error.absolute_path)) or "the top"
         raise ValueError(f"this is not a JSON Schema, at {where}: {error.message}") from None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -45,7 +46,9 @@ _Validator = validators.extend(Draft202012Validator, {"$ref": _reference, "uniqu
 
 
 class OutputContract:
-    def __init__(self, schema: dict[str, Any]) -> None:
+    def __init__(self, schema: dict[str, Any], *, finds_renames: bool = False) -> None:
+        """`finds_renames` also fails an optional field that seems renamed. After a write, that would cost a ticket."""
+        self._finds_renames = finds_renames
         # Given $schema, jsonschema would go back to its own validator.
         schema = {key: value for key, value in schema.items() if key != "$schema"}
         self._shape = Shapes(schema).top
@@ -58,19 +61,25 @@ class OutputContract:
             result = _normalised(result, self._shape, ())
             if error := next(self._validator.iter_errors(result), None):
                 raise self._failure(_cause(error), result)
-            return self._trimmed(result, self._shape)
+            return self._trimmed(result, self._shape, ())
         except RecursionError:
             raise _bad((), "is nested too deeply to be checked") from None
         finally:
             _verdicts.reset(token)
 
-    def _trimmed(self, value: Any, shape: Shape) -> Any:
+    def _trimmed(self, value: Any, shape: Shape, path: tuple[str, ...]) -> Any:
         if not shape.schemas or not isinstance(value, dict | list):
             return value
         shape = shape.narrowed(lambda option: self._validator.evolve(schema=option).is_valid(value))
         if isinstance(value, list):
-            return [self._trimmed(item, shape.item(index)) for index, item in enumerate(value)]
-        return {name: self._trimmed(item, field) for name, item in value.items() if (field := shape.field(str(name)))}
+            return [self._trimmed(item, shape.item(index), (*path, str(index))) for index, item in enumerate(value)]
+        kept = {}
+        for name, item in value.items():
+            if field := shape.field(str(name)):
+                kept[name] = self._trimmed(item, field, (*path, name if name in shape.fields else "*"))
+            elif self._finds_renames and (missing := _former_name(str(name), value, shape)):
+                raise _bad((*path, missing), f"is missing{_rename_hint(name)}; if it is not, declare it too")
+        return kept
 
     def _failure(self, error: ValidationError, value: Any) -> ToolFailure:
         """Never the error's own message, which repeats the response."""
@@ -87,14 +96,36 @@ class OutputContract:
             case "required":
                 missing = next(name for name in expected if name not in value)
                 arrived = similar(missing, strangers)
-                hint = f"; {arrived} arrived instead; if it is the same field, add x-aliases: [{arrived}]"
-                return _bad((*path, missing), f"is required, and missing{hint if arrived else ''}")
+                return _bad((*path, missing), f"is required, and missing{_rename_hint(arrived) if arrived else ''}")
             case "type":
                 wanted = expected if isinstance(expected, str) else " or ".join(expected)
                 return _bad(tuple(path), f"breaks `type`: expected {wanted}, got {type_of(value)}")
             case "additionalProperties" if strangers:
                 return _bad(tuple(path), f"breaks `additionalProperties`: {strangers[0]} is not declared")
         return _bad(tuple(path), f"breaks `{error.validator}`" if error.validator else "is not allowed")
+
+
+def _rename_hint(arrived: str) -> str:
+    return f"; {arrived} arrived instead; if it is the same field, add x-aliases: [{arrived}]"
+
+
+def _former_name(key: str, value: dict[str, Any], shape: Shape) -> str | None:
+    """The absent field that `key` is with words put in or taken out of its middle, as risk_score is riskLevelScore.
+
+    Mere likeness is not enough: created_at is no new name for updated_at.
+    """
+    if _FIELD_NAME.fullmatch(key) and len(new := _words(key)) > 1:
+        for name in shape.fields:
+            old = _words(name)
+            same_ends = (old[0], old[-1]) == (new[0], new[-1])
+            if name not in value and same_ends and (set(old) < set(new) or set(new) < set(old)):
+                return name
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.split(r"[_-]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
 
 
 def _bad(path: tuple[str, ...], problem: str) -> ToolFailure:

@@ -6,31 +6,51 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.state import AgentState, Round
-from agents.tools.schemas import leaves
+from agents.tools.shapes import Shape, Shapes, plain_values
 
-_ID = re.compile(r"^ids?$|_ids?$|[a-z]Ids?$")
-_CONTACT = re.compile(
-    r"(?:^|_)(?:phone|mobile|tel|telephone|e_?mail|address\d?|addr|street|zip|postcode)(?:_?(?:number|no|code))?$"
+_ID = re.compile(
+    r"(?:^|_)(?:(?:uu)?ids?|(?:order|trade|transaction|tracking|invoice|account|ticket|serial)_?(?:no|number)s?)$"
 )
+_CONTACT = re.compile(
+    r"(?:^|_)(?:phone|mobile|tel|telephone|e_?mail|address|addr|street|zip|post(?:al)?_?code)(?:e?s)?"
+    r"(?:_?(?:numbers?|no|code|line))?_?\d?$"
+)
+#: Fields that mean what the object around them means, as in address.line1.
+_PART = re.compile(r"line_?\d?|number|value")
 _SEPARATORS = r"[\W_]{0,3}"
 
 
 def invented(arguments: dict[str, Any], schema: dict[str, Any], state: AgentState, configured: str) -> str | None:
     """The name of a parameter whose value has no source."""
     sources = None
-    for name, declared, value in leaves(arguments, schema):
-        if (kind := _kind(name, declared)) and value != "" and not isinstance(value, bool):
+    for name, kind, value in _guarded(arguments, Shapes(schema).top, "", {}):
+        if value != "" and not isinstance(value, bool):
             sources = sources or _fold("\n".join([configured, *_known_text(state)]))
             if not _occurs(_fold(str(value)), sources, loosely=kind == "contact"):
                 return name
     return None
 
 
+def _guarded(value: Any, shape: Shape | None, name: str, marks: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """The plain values that need a source, each with its field and kind. `marks` pass down from what is around it."""
+    marks = marks | {key: mark for key, mark in (shape.keywords if shape else {}).items() if key.startswith("x-")}
+    if isinstance(value, dict):
+        for key, item in value.items():
+            meant = name if name and _PART.fullmatch(key) else key
+            yield from _guarded(item, shape and shape.field(key), meant, marks)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _guarded(item, shape and shape.item(index), name, marks)
+    elif value is not None and (kind := _kind(name, marks)):
+        yield name, kind, value
+
+
 def _kind(name: str, schema: dict[str, Any]) -> str:
     wanted, tag = schema.get("x-provenance"), str(schema.get("x-tag", ""))
     if wanted is False:
         return ""
-    if tag.startswith("contact:") or _CONTACT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()):
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
+    if tag.startswith("contact:") or _CONTACT.search(name):
         return "contact"
     return "id" if wanted or tag.startswith("identity:") or _ID.search(name) else ""
 
@@ -43,6 +63,8 @@ def _occurs(value: str, sources: str, *, loosely: bool) -> bool:
     elif len(value) >= 8:
         body = "[ -]?".join(map(re.escape, value.removeprefix("#")))
     start, end = (r"(?:(?<![a-z0-9])|(?<=\+86))", "(?![a-z0-9])")
+    if "@" in value:  # li@example.com is not wang.li@example.com
+        start, end = start + "(?<![a-z0-9][._+-])", end + "(?![.-][a-z0-9])"
     return bool(re.search((start if value[0].isascii() else "") + body + (end if value[-1].isascii() else ""), sources))
 
 
@@ -51,7 +73,10 @@ def _known_text(state: AgentState) -> Iterator[str]:
         if isinstance(entry, Round):
             for call in entry.calls:
                 # The failure's own text is no source: it often repeats the invented value.
-                yield str(call.result if call.status == "done" else call.problem.suggestions if call.problem else "")
+                given = call.result if call.status == "done" else call.problem.suggestions if call.problem else ""
+                yield str(given)  # for its keys
+                # Its texts as they are: a repr runs a line break into the next word.
+                yield from (text for _, text in plain_values(given) if isinstance(text, str) and not text.isprintable())
         elif entry.speaker != "agent":
             yield entry.text
 

@@ -81,7 +81,7 @@ class Reads:
 
     async def _fallback(self, journal: Journal, call: Call, tool: Tool, failure: ToolFailure) -> Reading | None:
         rule, reading = tool.rule_for(failure.problem), None
-        if (other := self._tools.get(rule.tool or "")) and not (other.contract.bind and journal.sender.in_group):
+        if other := self._tools.get(rule.tool or ""):
             with suppress(ToolFailure):
                 arguments = other.bound(other.input.checked(call.arguments), journal.sender)
                 reading = (await self.afresh(other, arguments, caller_of(journal, call)))._replace(source=other.name)

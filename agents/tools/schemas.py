@@ -1,7 +1,10 @@
-"""What a contract's JSON Schemas say about single fields."""
+"""A contract's JSON Schemas as documents. What they say about a value is in `shapes`."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
+
+import msgspec
+from jsonschema import Draft202012Validator, SchemaError
 
 _NAMED_PARTS = ("properties", "$defs")
 _DATA = ("examples", "default", "enum", "const")
@@ -26,25 +29,43 @@ def without_extensions(schema: Any) -> Any:
     }
 
 
-def leaves(value: Any, schema: Any, name: str = "") -> Iterator[tuple[str, dict[str, Any], Any]]:
-    """Each plain value in `value`, with the name and the schema of its field."""
-    schema = schema if isinstance(schema, dict) else {}
-    inherited = {key: part for key, part in schema.items() if key.startswith("x-")}
-    if isinstance(value, dict):
-        declared = properties(schema)
-        for key, item in value.items():
-            yield from leaves(item, inherited | declared.get(key, {}), key)
-    elif isinstance(value, list):
-        items = schema.get("items")
-        for item in value:
-            yield from leaves(item, inherited | (items if isinstance(items, dict) else {}), name)
-    elif value is not None:
-        yield name, schema, value
+def check_schema(schema: Any) -> None:
+    """Raises SchemaError. The metaschema is slow, so it is asked only once about each distinct keyword and value."""
+    if not _is_schema(schema):
+        Draft202012Validator.check_schema(schema)
+
+
+def _is_schema(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return isinstance(schema, bool)
+    return all(_is_keyword(keyword, value) for keyword, value in schema.items())
+
+
+def _is_keyword(keyword: str, value: Any) -> bool:
+    match keyword, value:
+        case (("properties" | "$defs"), dict()):
+            return all(map(_is_schema, value.values()))
+        case (("allOf" | "anyOf" | "oneOf"), [_, *_]):
+            return all(map(_is_schema, value))
+        case (("items" | "additionalProperties"), _):
+            return _is_schema(value)
+    return _metaschema_allows(msgspec.json.encode({keyword: value}))
+
+
+@lru_cache(maxsize=8192)
+def _metaschema_allows(schema: bytes) -> bool:
+    try:
+        Draft202012Validator.check_schema(msgspec.json.decode(schema))
+    except SchemaError:
+        return False
+    return True
 
 
 def listed_values(schema: Any) -> str:
     """The values that the configuration itself gives. Examples are not among them."""
+    if isinstance(schema, list):
+        return " ".join(map(listed_values, schema))
     if not isinstance(schema, dict):
         return ""
     own = [str(schema[key]) for key in ("enum", "const", "default") if key in schema]
-    return " ".join([*own, *map(listed_values, schema.values())])
+    return " ".join([*own, *(listed_values(part) for key, part in schema.items() if key not in _DATA)])

@@ -1,7 +1,7 @@
 """What a JSON Schema says about one place in a value, seen through $ref, allOf, anyOf and oneOf."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -27,6 +27,18 @@ def folded(name: str) -> str:
 def similar(name: str, others: Iterable[str]) -> str | None:
     spellings = {folded(other): other for other in others}
     return next((spellings[close] for close in get_close_matches(folded(name), spellings, 1)), None)
+
+
+def plain_values(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Each text, number and boolean in `value`, with the name of its field."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from plain_values(item, str(key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from plain_values(item, name)
+    elif value is not None:
+        yield name, value
 
 
 class Shapes:
@@ -118,6 +130,21 @@ class Shape:
     def types(self) -> frozenset[str]:
         """Empty if it does not say."""
         return frozenset[str]().union(*filter(None, map(self._shapes.types, self.schemas)))
+
+    @cached_property
+    def keywords(self) -> Schema:
+        """Those of all its parts, the nearest winning. They describe it, and are not for validating."""
+        merged = {key: value for part in reversed(self._parts) for key, value in part.items()}
+        if self.types and not any("type" in schema for schema in self.schemas):
+            merged["type"] = sorted(self.types)
+        return merged
+
+    @cached_property
+    def fixed_form(self) -> Schema:
+        """Its keywords, or none if one of its alternatives is free text."""
+        texts = [part for part in self._parts if "string" in (_own_types(part) or ())]
+        is_free = self._branches and any(not part.keys() & {"pattern", "enum", "const"} for part in texts)
+        return {} if is_free and len(texts) > 1 else self.keywords
 
     @cached_property
     def fields(self) -> dict[str, "Shape"]:

@@ -65,7 +65,7 @@ class Tool:
         self.cache = Cache()
         self._clock = clock
         self._credentials = credentials
-        self._output = OutputContract(contract.output) if contract.output else None
+        self._output = OutputContract(contract.output, finds_renames=not self.writes) if contract.output else None
         self._source = open_source(contract, connections) if connections else None
         self._slots = asyncio.Semaphore(contract.max_concurrency)
 
@@ -79,6 +79,11 @@ class Tool:
         return {"type": "function", "function": function}
 
     def bound(self, arguments: dict[str, Any], sender: Sender) -> dict[str, Any]:
+        """Also guards the calls that the gateway makes by itself: fallbacks, undos and status look-ups."""
+        if self.contract.bind and sender.in_group:
+            raise ToolFailure("private", "this is personal, and the chat is a group")
+        if "sender.customer" in self.contract.bind.values() and not sender.customer:
+            raise ToolFailure("unknown_customer", "no customer is linked to this address")
         identity = {name: getattr(sender, path.removeprefix("sender.")) for name, path in self.contract.bind.items()}
         return {**arguments, **identity}
 

@@ -83,7 +83,9 @@ class Writes:
                 if fields:
                     return Problem("unreadable", f"{read.tool} is no longer offered as a read")
                 continue
-            if not (fields and call.was_held) and self._reads.is_fresh(read.read_at, reader):
+            kept = reader.cache.get(reader.scope(journal.sender), read.arguments)
+            outdated = kept is None or facts.facts_of(kept.result) != read.facts  # by a write, or by a later read
+            if not (fields and (call.was_held or outdated)) and self._reads.is_fresh(read.read_at, reader):
                 continue
             try:
                 reading = await self._reads.afresh(reader, read.arguments, caller_of(journal, call))
@@ -91,6 +93,8 @@ class Writes:
                 return Problem("unreadable", f"{read.tool}: {failure.problem.detail}")
             if reader.contract.as_of and not self._reads.is_fresh(reading.as_of, reader):
                 return Problem("unreadable", f"{read.tool} has only old data")
+            if reading.confidence < CONFIDENCE_TO_ACT:
+                return Problem("unreadable", f"{read.tool} has a confidence of only {reading.confidence:.2f}")
             journal.record(events.FactsReread(call.task, call.id, read.tool, read.arguments, reading.result))
             now = facts.facts_of(reading.result)
             if changes := [f"{f}: {read.facts[f]} → {now.get(f)}" for f in fields if now.get(f) != read.facts[f]]:

@@ -27,6 +27,17 @@ def escaped(text: str) -> str:
     return _VARIABLE.sub(r"$\g<0>", text)
 
 
+def _composed(text: bytes) -> yaml.Node | None:
+    """The depth is checked first: libyaml's composer recurses until the process dies."""
+    depth = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > 2 * MAX_DEPTH:  # nearer the limit, the fault is reported with its key
+            raise RecursionError
+    root: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
+    return root
+
+
 class Document:
     def __init__(self, variables: Mapping[str, str | None]) -> None:
         self.faults: list[str] = []
@@ -40,7 +51,7 @@ class Document:
         try:
             if file.stat().st_size > MAX_BYTES:
                 raise ConfigError(f"{file}: a configuration file may have {MAX_BYTES >> 20} MiB at most")
-            root = yaml.compose(file.read_bytes(), yaml.BaseLoader)
+            root = _composed(file.read_bytes())
         except OSError as error:
             fix = "check the path" if at else "name one with -c FILE, or write a project with `replyline init DIR`"
             raise ConfigError(self.describe(at, f"cannot read {file}: {error.strerror}; {fix}")) from None
