@@ -81,14 +81,17 @@ def check(
 
 
 @app.command()
-def inspect(files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE.eml...]")] = None) -> None:
+def inspect(
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE.eml...]")] = None,
+    timezone: Annotated[str, typer.Option(help='The zone of "yesterday" and 上个月.')] = "Asia/Shanghai",
+) -> None:
     """Show how input is understood, one JSON line each. It needs no configuration.
 
     With no files, it reads JSON lines such as {"text": "hurry up"} from standard input.
     """
     from gateway.cli import inspecting
 
-    all_read = inspecting.mails(files) if files else inspecting.messages(typer.get_binary_stream("stdin"))
+    all_read = inspecting.mails(files) if files else inspecting.messages(typer.get_binary_stream("stdin"), timezone)
     raise typer.Exit(0 if all_read else 1)
 
 

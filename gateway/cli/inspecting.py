@@ -3,12 +3,16 @@
 import codecs
 import json
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 import typer
 
+from agents.understanding.entities import entities
+from agents.understanding.times import time_range
 from gateway.frustration import Signals, builtin
 from gateway.replies.verdict import read_verdict
 from gateway.replies.wants_human import wants_human
@@ -26,8 +30,12 @@ class _Message(msgspec.Struct):
     context: list[_Turn] | None = None
 
 
-def messages(lines: Iterable[bytes]) -> bool:
+def messages(lines: Iterable[bytes], timezone: str) -> bool:
     """False if any line could not be read."""
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise typer.BadParameter("name a zone such as Asia/Shanghai or UTC", param_hint="--timezone") from None
     all_read = True
     for number, raw in enumerate(lines, 1):
         if not (line := raw.removeprefix(codecs.BOM_UTF8).strip()):
@@ -38,17 +46,20 @@ def messages(lines: Iterable[bytes]) -> bool:
             _show({"error": f"line {number}: {error}"})
             all_read = False
         else:
-            _show(_understood(message))
+            _show(_understood(message, datetime.now(zone)))
     return all_read
 
 
-def _understood(message: _Message) -> dict[str, object]:
+def _understood(message: _Message, now: datetime) -> dict[str, object]:
     mood = builtin.score(message.text, _replayed(message.context or []))
+    period = time_range(message.text, now)
     return {
         "verdict": read_verdict(message.text).verdict,
         "frustration": mood.score,
         "reasons": mood.reasons,
         "wants_human": wants_human(message.text),
+        "entities": [{"tag": tag, "value": value} for tag, value in entities(message.text)],
+        "time_range": {"start": period[0].isoformat(), "end": period[1].isoformat()} if period else None,
     }
 
 

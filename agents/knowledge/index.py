@@ -1,0 +1,52 @@
+"""BM25 ranks; coverage decides whether anything matches, since a BM25 score has no absolute meaning."""
+
+import re
+
+import bm25s  # type: ignore[import-untyped]
+import numpy as np
+
+from agents.knowledge.paragraph import Paragraph
+from agents.knowledge.words import words
+
+_HAN = re.compile("[\u3400-\u9fff]")
+_ID = re.compile(r"[0-9]{5}")
+
+
+class Index:
+    def __init__(self, paragraphs: list[Paragraph]) -> None:
+        self._paragraphs = paragraphs
+        self._bm25 = bm25s.BM25()
+        # The title counts twice. The blank keeps a paragraph with no words valid.
+        self._bm25.index([[*words(one.title), *words(one.text)] or [" "] for one in paragraphs], show_progress=False)
+
+    def search(self, query: str, limit: int) -> list[int]:
+        asked = set(words(query))
+        known = [word for word in asked if word in self._bm25.vocab_dict]
+        if not known:
+            return []
+        scores = self._bm25.get_scores(sorted(known))
+        ranked = [int(at) for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0]
+        fits = {at: _fit(asked, self._paragraphs[at]) for at in ranked}
+        return sorted((at for at in ranked if fits[at]), key=lambda at: -fits[at])
+
+
+def _fit(asked: set[str], paragraph: Paragraph) -> int:
+    """2 if the query is one of the paragraph's questions, 1 if it matches well, else 0."""
+    titles = [title for line in paragraph.title.splitlines() if (title := set(words(line)))]
+    if asked in titles:
+        return 2
+    shared = asked.intersection(words(paragraph.text))
+    if any(_ID.search(word) for word in asked - shared):  # a look-up of one record
+        return 0
+    covered = _size(shared) / _size(asked)
+    named = max((_size(title & asked) / _size(title) for title in titles), default=0)
+    if _size(shared) >= 2:
+        return covered >= 0.6 or (covered >= 0.4 and named >= 0.3) or (covered >= 0.25 and named >= 0.75)
+    # One word alone is weak evidence: it must be much of the query and of the title.
+    return _size(shared) >= 1 and named > 0 and covered >= 0.5 and covered + named >= 1
+
+
+def _size(found: set[str]) -> float:
+    """In words. Overlapping pairs of characters are counted by character, two to a word."""
+    chinese = [word for word in found if _HAN.match(word)]
+    return len(found) - len(chinese) + len(set("".join(chinese))) / 2
