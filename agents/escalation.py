@@ -1,5 +1,6 @@
 """When a person is brought in, and who."""
 
+from collections.abc import Callable
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -22,6 +23,8 @@ Trigger = Literal[
     "workflow",
 ]
 _DEFAULT_COUNTS = {"failures": 3, "clarifications": 3, "frustration": 2}
+#: As many scores as a conversation keeps.
+_LONGEST_RUN = 8
 _PRESSING = ("frustration", "outcome_unknown", "undo_failed")
 
 
@@ -31,7 +34,7 @@ class Rule(Settings):
         None, description="Over `facts`. It narrows any rule, and is what `facts` waits for."
     )
     after: int | None = Field(
-        None, ge=1, description="How many in a row, for failures, clarifications and frustration."
+        None, ge=1, le=_LONGEST_RUN, description="How many in a row, for failures, clarifications and frustration."
     )
     to: str | None = Field(None, description="Defaults to `escalation.to`.")
     priority: Priority | None = None
@@ -42,6 +45,8 @@ class Rule(Settings):
             raise ValueError("a rule on facts needs `when`")
         if self.after and self.reason not in _DEFAULT_COUNTS:
             raise ValueError(f"`after` belongs to: {', '.join(_DEFAULT_COUNTS)}")
+        if self.after and self.when and self.reason != "frustration":
+            raise ValueError("only a rule on frustration can have both `after` and `when`; write two rules")
         return self
 
 
@@ -49,10 +54,9 @@ class EscalationSettings(Settings):
     to: str = Field("support", description="The team or person that gets this agent's tickets.")
     rules: list[Rule] = Field([], description="The first that fits a ticket names its team and priority.")
 
-    def count(self, reason: str) -> int:
-        return next(
-            (rule.after for rule in self.rules if rule.reason == reason and rule.after), _DEFAULT_COUNTS[reason]
-        )
+    def count(self, reason: str, fits: Callable[[Rule], bool] = lambda _: True) -> int:
+        counts = (rule.after for rule in self.rules if rule.reason == reason and rule.after and fits(rule))
+        return next(counts, _DEFAULT_COUNTS[reason])
 
 
 def default_priority(reason: str) -> Priority:

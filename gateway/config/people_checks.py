@@ -48,7 +48,10 @@ def faults(config: Config) -> Iterator[Finding]:
 def _teams(config: Config) -> Iterator[Finding]:
     teams = config.settings.teams
     for name, team in teams.items():
-        yield from exists(("teams", name), name, recipients(config), "team")
+        if name not in recipients(config):
+            yield ("teams", name), "nobody is in this team; list its `members`"
+        elif team.members and name in config.settings.people:
+            yield ("teams", name), f"{name} is also a person's key; rename one of them"
         for member in team.members:
             yield from exists(("teams", name, "members"), member, config.settings.people, "person")
         channel, _, group = team.chat.partition(":")
@@ -58,6 +61,11 @@ def _teams(config: Config) -> Iterator[Finding]:
             yield ("teams", name, "chat"), f'write it as "{channel}:<group id>"'
         if team.next:
             yield from exists(("teams", name, "next"), team.next, recipients(config), "team")
+        chain = [name]
+        while chain[-1] in teams and (following := teams[chain[-1]].next) and following not in chain[1:]:
+            chain.append(following)
+        if name in chain[1:]:
+            yield ("teams", name, "next"), f"a ticket would go round for ever: {' -> '.join(chain)}; remove one `next`"
 
 
 def _policy(path: KeyPath, tool: ToolSettings, config: Config) -> Iterator[Finding]:

@@ -9,16 +9,18 @@ from gateway import records
 from gateway.approvals.rendering import summary, tool_title, who
 from gateway.conversation.inputs import Offer
 from gateway.conversation.log import Conversation
-from gateway.display import brief, pairs
+from gateway.display import brief, pairs, quoted
 from gateway.records import Fact, FactPack
 from gateway.replies.wants_human import wants_human
 from gateway.tickets.state import Ticket
 
 _FACTS, _TURNS, _LONGEST_WORDS = 4, 4, 2000
 _PATIENCE = 86_400.0
+#: One phone screen, in characters, and the lengths to which entries are cut in turn to get there.
+_SCREEN, _CUTS = 700, (200, 120, 80, 60, 40, 24)
+_SENTENCE_END = re.compile(r"[。！？!?\n]|\.(?!\d)")
 _PROMISE = re.compile(
-    r"[^。！？.!?\n]*(?:(?:我们?|将)会|保证|承诺|(?:小时|天|工作日|分钟)内"
-    r"|\b(?:I|we)(?: will|'ll)\b|\bwithin\b)[^。！？.!?\n]*"
+    r"(?:我们?|将)会|保证|承诺|(?:小时|天|工作日|分钟)内|\b(?:I|we)(?: will|['’]ll)\b|\bwithin\b", re.IGNORECASE
 )
 
 
@@ -26,21 +28,19 @@ def build(conversation: Conversation, ticket: Ticket) -> FactPack:
     agent, services = conversation.state.agent, conversation.services
     said = [entry for entry in agent.transcript if isinstance(entry, Said)] + [Said("user", t) for t in agent.unread]
     asked = [entry for entry in said if entry.speaker == "user"]
-    wishes = [entry.text for entry in asked if len(entry.text) > 12 or not wants_human(entry.text)]
-    of_task = [entry.text for entry in asked if entry.task == ticket.task != ""]
-    promises = [
-        found for entry in said[-20:] if entry.speaker != "user" for found in _PROMISE.findall(entry.text[:1000])
-    ]
-    results, base = list(islice(latest_results(agent), 2 * _FACTS)), services.config.settings.server.public_url
+    ours = "\n".join(entry.text[:1000] for entry in said[-20:] if entry.speaker != "user")
+    promises = [sentence for sentence in _SENTENCE_END.split(ours) if _PROMISE.search(sentence)]
+    results, base = list(latest_results(agent)), services.config.settings.server.public_url
+    reads, writes = [c for c in results if not c.writes], [c for c in results if c.writes]
     return FactPack(
         who=who(conversation),
         customer=conversation.state.customer,
         verified=conversation.verified,
-        wants=brief(next(iter(of_task or wishes[-1:]), ""), 80),
+        wants=_wants(conversation, ticket, asked),
         why=conversation.staff_phrases(f"reason_{ticket.reason}"),
         detail=brief(ticket.detail, 400) if ticket.detail else "",
-        facts=[_fact(conversation, call) for call in results if not call.writes][:_FACTS],
-        done=[_fact(conversation, call) for call in results if call.writes],
+        facts=[_fact(conversation, call) for call in reads[:_FACTS]],
+        done=[_fact(conversation, call) for call in writes[:_FACTS]],
         promised=[brief(promise, 80) for promise in dict.fromkeys(promises)][-2:],
         open=still_open(conversation),
         frustration=[score for _, score in agent.moods[-5:]],
@@ -78,31 +78,47 @@ def offer_for(conversation: Conversation, ticket: Ticket) -> Offer:
     heading = phrases("ticket_heading", reason=pack.why)
     if ticket.priority != "normal":
         heading += " " + phrases(f"priority_{ticket.priority}")
-    lines = [
-        heading,
-        phrases("ticket_who" if pack.verified else "ticket_who_unverified", who=f"{pack.who} {pack.customer}".strip()),
-    ]
-    lines += [
-        phrases(f"ticket_{name}", text=text) for name, text in (("wants", pack.wants), ("detail", pack.detail)) if text
-    ]
-    if max(pack.frustration, default=0) >= 0.4:
-        lines.append(phrases("ticket_frustration", trend=" → ".join(f"{score:.1f}" for score in pack.frustration)))
-    sections = {
-        "ticket_facts": [_line(conversation, "fact_write", f) for f in pack.done]
-        + [_line(conversation, "fact_read", f) for f in pack.facts],
-        "ticket_promised": pack.promised,
-        "ticket_open": pack.open,
-        "ticket_notes": pack.notes,
-        "ticket_turns": [phrases(f"turn_{speaker}", text=text) for speaker, text in pack.turns],
-    }
-    for title, entries in sections.items():
-        if entries:
-            lines += [phrases(title), *(f"· {entry}" for entry in entries)]
+    for cut in _CUTS:
+        lines = [heading, *_body(conversation, pack, cut)]
+        if sum(map(len, lines)) <= _SCREEN:
+            break
     lines += [phrases("ticket_trace", trace=pack.trace, link=pack.link), phrases("ticket_footer")]
+    words = next((text for speaker, text in reversed(pack.turns) if speaker == "user"), "")
+    if len(words) > cut:  # below the screen, since staff may have no other way to read it
+        lines += ["", phrases("customer_added", text=quoted(words))]
     files = tuple(file for _, file in conversation.state.agent.files)
     return Offer(
         conversation.key, ticket.id, "ticket", "\n".join(lines), f"{heading} {pack.who}", _PATIENCE, files=files
     )
+
+
+def _body(conversation: Conversation, pack: FactPack, cut: int) -> list[str]:
+    """What is still open, and the detail, are never cut: staff must act on them."""
+    phrases, roomy = conversation.staff_phrases, cut >= 120
+    customer = f"{pack.who} {pack.customer}".strip()
+    lines = [phrases("ticket_who" if pack.verified else "ticket_who_unverified", who=customer)]
+    trend = " → ".join(f"{score:.1f}" for score in pack.frustration) if max(pack.frustration, default=0) >= 0.4 else ""
+    names = ", ".join(name for _, name in pack.attachments)
+    lines += [
+        phrases(f"ticket_{name}", text=text) for name, text in (("wants", pack.wants), ("detail", pack.detail)) if text
+    ]
+    lines += [phrases("ticket_frustration", trend=trend)] if trend else []
+    lines += [phrases("ticket_attachments", names=brief(names, cut))] if names else []
+    sections = {
+        "ticket_facts": [_line(conversation, "fact_write", fact, cut) for fact in pack.done]
+        + [_line(conversation, "fact_read", fact, cut) for fact in pack.facts[: _FACTS if roomy else 2]],
+        "ticket_promised": [brief(promise, cut) for promise in pack.promised],
+        "ticket_open": pack.open,
+        "ticket_notes": [*(brief(note, cut) for note in pack.notes[:-1]), *pack.notes[-1:]],
+        "ticket_turns": [
+            phrases(f"turn_{speaker}", text=brief(text, cut))
+            for speaker, text in pack.turns[-_TURNS if roomy else -2 :]
+        ],
+    }
+    for title, entries in sections.items():
+        if entries:
+            lines += [phrases(title), *(f"· {entry}" for entry in entries)]
+    return lines
 
 
 def still_open(conversation: Conversation) -> list[str]:
@@ -115,6 +131,20 @@ def still_open(conversation: Conversation) -> list[str]:
     ]
 
 
+def _wants(conversation: Conversation, ticket: Ticket, asked: list[Said]) -> str:
+    """What began the ticket's task, or else the latest words that are more than anger, a file or a call for staff."""
+    agent, services = conversation.state.agent, conversation.services
+    files = {services.phrases("file", name=file.name) for _, file in agent.files}
+    of_task = [entry for entry in asked if entry.task == ticket.task != ""]
+    threshold = services.config.settings.frustration.threshold
+    latest = zip(reversed(asked), reversed(agent.moods), strict=False)
+    calm_first = [entry for entry, _ in sorted(latest, key=lambda each: each[1][1] > threshold)]
+    for entry in (*of_task[:1], *calm_first):
+        if entry.text not in files and (len(entry.text) > 12 or not wants_human(entry.text)):
+            return brief(entry.text, 80)
+    return ""
+
+
 def _fact(conversation: Conversation, call: Call) -> Fact:
     source = summary(conversation, call) if call.writes else tool_title(conversation, call.tool)
     values = islice(facts_of(call.result).items(), 20)
@@ -125,7 +155,7 @@ def _fact(conversation: Conversation, call: Call) -> Fact:
     )
 
 
-def _line(conversation: Conversation, phrase: str, fact: Fact) -> str:
+def _line(conversation: Conversation, phrase: str, fact: Fact, cut: int) -> str:
     phrases, minutes = conversation.staff_phrases, int(conversation.services.clock.now() - fact.as_of) // 60
     age = phrases("minutes_ago", minutes=minutes) if minutes > 0 else phrases("just_now")
-    return phrases(phrase, source=fact.source, age=age, facts=pairs(fact.values))
+    return phrases(phrase, source=fact.source, age=age, facts=brief(pairs(fact.values), cut))

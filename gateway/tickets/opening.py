@@ -13,7 +13,9 @@ from gateway.tickets.factpack import offer_for, publish
 from gateway.tickets.state import HELP_DESK, Ticket
 
 #: While a ticket is open, these tell staff nothing that the customer's forwarded words do not.
-_NO_NEWS = ("asked_for_person", "model_down", "facts", "unknown_customer", "budget")
+_NO_NEWS = ("asked_for_person", "model_down", "unknown_customer", "budget")
+#: These come up again with each message, for as long as they hold.
+_SAID_ONCE = ("frustration", "facts")
 #: Each reminder waits twice as long as the last, up to this many times the first wait.
 _SLOWEST_REMINDERS = 32
 log = structlog.get_logger()
@@ -29,8 +31,10 @@ def escalate(conversation: Conversation, reason: str, detail: str = "", task: st
         give_to_team(conversation, state.ticket)
         publish(conversation, state.ticket, "opened")
         return
-    if reason not in _NO_NEWS:
-        text = phrases("ticket_also", reason=phrases(f"reason_{reason}"), detail=detail)
+    text = phrases("ticket_also", reason=phrases(f"reason_{reason}"), detail=detail)
+    is_repeat = (reason, detail) == (ticket.reason, ticket.detail) or ("", text) in ticket.notes
+    is_known = is_repeat and reason in _SAID_ONCE
+    if reason not in _NO_NEWS and not is_known:
         conversation.record(events.TicketNoted(ticket.id, "", text))
         offers.update(conversation, ticket.id, quoted(text))
         publish(conversation, ticket, "updated")
@@ -40,17 +44,31 @@ def escalate(conversation: Conversation, reason: str, detail: str = "", task: st
 
 def tell_user(conversation: Conversation, task: str = "", *, sorry: bool = False) -> None:
     """Say when to expect someone, and no more than is true."""
-    ticket, services = conversation.state.ticket, conversation.services
-    if not ticket or ticket.with_staff:
+    if not (ticket := conversation.state.ticket) or ticket.with_staff:
         return
-    now = services.local()
-    opens = services.config.team_settings(ticket.team).next_open(now)
-    has_help_desk = any(channel.type == "webhook" for channel in services.config.channels.values())
-    if opens is None or not (ticket.holders.desks or has_help_desk):
-        text = conversation.phrases("no_staff")
-    else:
-        text = conversation.phrases("handed_over" if opens == now else "handed_over_later", when=f"{opens:%m-%d %H:%M}")
+    text = _outlook(conversation, ticket)
     conversation.send(f"{conversation.phrases('sorry')}\n{text}" if sorry else text, "notice", task=task)
+
+
+def hand_on(conversation: Conversation, ticket: Ticket, person: str, team: str) -> None:
+    """The customer hears of it only if it means a longer wait."""
+    conversation.record(events.TicketTransferred(ticket.id, person, team))
+    give_to_team(conversation, ticket)
+    if (outlook := _outlook(conversation, ticket)) != conversation.phrases("handed_over"):
+        conversation.send(outlook, "notice", optional=True)
+
+
+def _outlook(conversation: Conversation, ticket: Ticket) -> str:
+    services, now = conversation.services, conversation.services.local()
+    team, members = services.config.team_settings(ticket.team), services.people.members(ticket.team)
+    opens = team.next_open(now, lambda day: bool(members) and all(member.is_away(day) for member in members))
+    has_help_desk = any(
+        channel.type == "webhook" and "ticket.opened" in (getattr(channel, "events", None) or ("ticket.opened",))
+        for channel in services.config.channels.values()
+    )
+    if opens is None or not (ticket.holders.desks or has_help_desk):
+        return conversation.phrases("no_staff")
+    return conversation.phrases("handed_over" if opens == now else "handed_over_later", when=f"{opens:%m-%d %H:%M}")
 
 
 def forward(conversation: Conversation, ticket: Ticket, text: str, files: tuple[File, ...]) -> None:
@@ -112,6 +130,13 @@ def unreachable(conversation: Conversation, ticket: Ticket, desk: str) -> None:
 def recall_from_leavers(conversation: Conversation, ticket: Ticket) -> None:
     """A person or a group that has left the configuration must hear no more of the customer."""
     services = conversation.services
+    if (
+        ticket.owner not in ("", HELP_DESK)
+        and not services.people.get(ticket.owner)
+        and "" in ticket.holders.desks.values()
+    ):
+        offers.recall(conversation, ticket.id, "")  # they claimed it in the group, which must get it afresh
+        _back_to_team(conversation, ticket)
     for place in map(Place.of, list(ticket.holders.desks)):
         if not services.people.at(place) and place not in services.config.staff_groups:
             conversation.record(events.Recalled(ticket.id, place.key))

@@ -10,7 +10,7 @@ from gateway.conversation.log import Conversation
 
 
 def route(conversation: Conversation, reason: str, detail: str) -> tuple[str, str]:
-    settings, known = conversation.agent.escalation, list(latest_results(conversation.state.agent))
+    settings, known = conversation.agent.escalation, _reads(conversation)
     for rule in settings.rules:
         if rule.reason == reason and (rule.when == detail if reason == "facts" else _holds(rule, known)):
             return rule.to or settings.to, rule.priority or default_priority(reason)
@@ -19,8 +19,20 @@ def route(conversation: Conversation, reason: str, detail: str) -> tuple[str, st
 
 def rule_on_facts(conversation: Conversation, task: Task) -> str | None:
     rules = [rule for rule in conversation.agent.escalation.rules if rule.reason == "facts"]
-    known = [call for call in conversation.state.agent.calls_of(task) if call.status == "done"] if rules else []
-    return next((rule.when for rule in rules if known and _holds(rule, known)), None)
+    calls = conversation.state.agent.calls_of(task) if rules else []
+    reads = [call for call in calls if call.status == "done" and not call.writes]
+    # Each read has its turn on top, or one order's facts would hide another's.
+    return next((rule.when for rule in rules if any(_holds(rule, [read, *reads]) for read in reads)), None)
+
+
+def frustration_count(conversation: Conversation) -> int:
+    """How many in a row bring a person."""
+    known = _reads(conversation)
+    return conversation.agent.escalation.count("frustration", lambda rule: _holds(rule, known))
+
+
+def _reads(conversation: Conversation) -> list[Call]:
+    return [call for call in latest_results(conversation.state.agent) if not call.writes]
 
 
 def _holds(rule: Rule, newest_first: list[Call]) -> bool:

@@ -35,7 +35,7 @@ def act(conversation: Conversation, post: StaffAction) -> None:
         case "note":
             conversation.record(events.TicketNoted(ticket.id, person.key, post.text))
             note = phrases("colleague_noted", name=person.name, text=quoted(post.text))
-            offers.update(conversation, ticket.id, note, but=post.source)
+            offers.update(conversation, ticket.id, note, but=post.source, files=post.files)
             offers.answer(conversation, post, phrases("you_noted"))
         case "transfer":
             _transfer(conversation, ticket, person, post)
@@ -82,6 +82,8 @@ def _claim(conversation: Conversation, ticket: Ticket, person: Person, post: Sta
         offers.offer(conversation, offer_for(conversation, ticket), person)
     _silence(conversation)
     lines = [phrases("you_claimed"), *(f"· {entry}" for entry in still_open(conversation))]
+    if ticket.holders.desks.get(post.source) == "":  # a group must see who "you" is
+        lines.insert(0, phrases("claimed_by", name=person.name))
     if conversation.state.approvals:
         lines.append(phrases("approvals_are_paused"))
     offers.answer(conversation, post, "\n".join(lines))
@@ -100,8 +102,7 @@ def _transfer(conversation: Conversation, ticket: Ticket, person: Person, post: 
     if note:
         conversation.record(events.TicketNoted(ticket.id, person.key, note))
     offers.recall(conversation, ticket.id, phrases("transferred", name=person.name, to=people.name(target)))
-    conversation.record(events.TicketTransferred(ticket.id, person.key, target))
-    opening.give_to_team(conversation, ticket)
+    opening.hand_on(conversation, ticket, person.key, target)
 
 
 def _close(conversation: Conversation, ticket: Ticket, person: Person, post: StaffAction) -> None:
@@ -111,4 +112,6 @@ def _close(conversation: Conversation, ticket: Ticket, person: Person, post: Sta
         lines = [conversation.staff_phrases("close_again"), *(f"· {entry}" for entry in still_open(conversation))]
         offers.answer(conversation, post, "\n".join(lines))
         return
+    if post.text:
+        conversation.record(events.TicketNoted(ticket.id, person.key, post.text))
     close(conversation, ticket, person.key, conversation.staff_phrases("closed_by", name=person.name), post.text)

@@ -58,7 +58,7 @@ async def test_a_ticket_that_reached_nobody_says_so_and_is_offered_again(world):
 
     await world.wecom.say("buyer", "转人工 " + "很急，" * 100 + "13800138000")
 
-    assert "13800138000" in world.wecom.texts("wang")[0]
+    assert "13800138000" in "".join(world.wecom.texts("wang"))
 
 
 @pytest.mark.parametrize("text", ["怎么还不转人工", "要不转人工吧", "为什么不给我转人工", "#1024 不要了，转人工"])

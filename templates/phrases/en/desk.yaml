@@ -108,6 +108,7 @@ priority_high: "[high]"
 priority_urgent: "[URGENT]"
 ticket_wants: "Wants: {text}"
 ticket_frustration: "Frustration: {trend}"
+ticket_attachments: "Attachments: {names}"
 ticket_promised: "Told so far:"
 ticket_trace: "Trace {trace} {link}"
 ticket_button_claim: Claim

@@ -108,6 +108,7 @@ priority_high: 【加急】
 priority_urgent: 【紧急】
 ticket_wants: 诉求：{text}
 ticket_frustration: 不满程度：{trend}
+ticket_attachments: 附件：{names}
 ticket_promised: 【已告知客户】
 ticket_trace: 追踪号 {trace} {link}
 ticket_button_claim: 接单
