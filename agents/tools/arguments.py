@@ -48,7 +48,7 @@ class InputContract:
                 raise ToolFailure("invalid_arguments", detail)
             given = {name: value for name, value in given.items() if name not in undeclared}
         # Models write null for a parameter that they mean to leave out.
-        given = coerce_to({k: v for k, v in given.items() if v is not None or self.fits(k, None)}, self._shape)
+        given = dict(coerce_to({k: v for k, v in given.items() if v is not None or self.fits(k, None)}, self._shape))
         if error := best_match(self._validator.iter_errors(given)):
             raise self._failure(error, given)
         return given
