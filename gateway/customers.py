@@ -10,7 +10,7 @@ from gateway.store import Entry, Store
 
 CODE_LASTS = 600.0
 #: "/link" asks for a code, and "/link CODE" uses one.
-COMMAND = re.compile(r"\s*[/／](?:link|绑定|綁定)\s*([0-9A-Za-z]{0,12})\s*", re.IGNORECASE)
+COMMAND = re.compile(r"\s*[/／](?:link(?![a-z])|绑定|綁定)\s*([0-9A-Za-z]{0,12})\s*", re.IGNORECASE)
 
 
 class CustomerSettings(Settings):

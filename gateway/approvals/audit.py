@@ -14,9 +14,7 @@ def publish(conversation: Conversation, approval: Approval, change: str) -> None
     if approval.gate == "confirm":
         return
     call, asked, shown = conversation.state.agent.call(approval.call), approval.asked, offer_for(conversation, approval)
-    approvers = []
-    if approval.status == "pending" and change != "ended":
-        approvers = [*(p.key for p in policy.awaited(conversation, approval)), *policy.deputies(conversation, approval)]
+    approvers = policy.deciders(conversation, approval) if approval.status == "pending" and change != "ended" else []
     record = records.ApprovalRecord(
         id=call.id,
         conversation=conversation.key,

@@ -20,13 +20,13 @@ def chase(conversation: Conversation) -> None:
     expire(conversation)
     now = conversation.services.clock.now()
     for approval in list(conversation.state.approvals.values()):
-        if (deadline := approval.deadline()) is None or deadline > now:
+        if approval.gate == "confirm" or (deadline := approval.deadline()) is None or deadline > now:
             continue
-        call, remind_at, deputies_at = (
-            conversation.state.agent.call(approval.call),
-            approval.remind_at,
-            approval.deputies_at,
-        )
+        if policy.is_outdated(conversation, approval):
+            flow.reassign(conversation, approval)
+            continue
+        call = conversation.state.agent.call(approval.call)
+        remind_at, deputies_at = approval.remind_at, approval.deputies_at
         if remind_at and remind_at <= now:
             text = conversation.phrases("approval_reminder", action=summary(conversation, call))
             offers.update(conversation, approval.item, text)

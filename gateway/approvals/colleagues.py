@@ -19,7 +19,7 @@ def start(conversation: Conversation, post: Start) -> None:
 
 
 def reach(conversation: Conversation, call: Call) -> None:
-    if "question" in call.arguments:
+    if call.tool != "notify_colleague":
         gate: events.Gate = "approval" if call.tool == ASK_APPROVAL else "answer"
         conversation.record(events.CallHeld(call.task, call.id, gate))
         flow.request(conversation, call, gate)

@@ -36,10 +36,8 @@ def _take_answer(conversation: Conversation, approval: Approval, decision: Decis
     if not approver and not is_personal:
         offers.answer(conversation, decision, phrases("not_an_approver"))
         return
-    if not approver or policy.stages_for(conversation, call, asked.total) not in (asked.stages, ()):
-        # The configuration has changed since they were asked.
-        offers.recall(conversation, approval.item, phrases("approval_reassigned", action=action))
-        flow.request(conversation, call, approval.gate, asked.total)
+    if not approver or (decision.approve and policy.is_outdated(conversation, approval)):
+        flow.reassign(conversation, approval)
         return
     others_owed = decision.approve and asked.stages[asked.stage].everyone and len(awaited) > 1
     stages_owed = decision.approve and asked.stage + 1 < len(asked.stages)
@@ -55,8 +53,7 @@ def _take_answer(conversation: Conversation, approval: Approval, decision: Decis
         offers.answer(conversation, decision, phrases(phrase, action=action))
     news = phrases(f"{verdict}_by", name=conversation.services.people.name(decision.person), action=action)
     if others_owed:
-        offers.recall(conversation, approval.item, news, only=(decision.person, approver.key, approver.deputy))
-        flow.ask(conversation, approval)
+        _wait_for_the_others(conversation, approval, decision, news)
         return
     offers.recall(conversation, approval.item, news)
     if stages_owed:
@@ -69,3 +66,12 @@ def _take_answer(conversation: Conversation, approval: Approval, decision: Decis
         result = {"by": conversation.services.people.name(decision.person), "answer": decision.reason or "yes"}
         conversation.record(CallFinished(call.task, call.id, "done", result, holds=86_400.0))
         flow.conclude(conversation, call)
+
+
+def _wait_for_the_others(conversation: Conversation, approval: Approval, decision: Decision, news: str) -> None:
+    if decision.source in approval.holders.desks:  # a group, which keeps the request
+        names = ", ".join(conversation.services.people.name(yes.person) for yes in approval.yeses)
+        offers.answer(conversation, decision, conversation.phrases("approval_so_far", names=names))
+    groups = [desk for desk, person in approval.holders.desks.items() if not person]
+    offers.recall(conversation, approval.item, news, but=[*groups, *policy.deciders(conversation, approval)])
+    flow.ask(conversation, approval)

@@ -17,7 +17,10 @@ def request(conversation: Conversation, call: Call, gate: Gate, total: float | N
     settings, now = policy.policy_of(conversation, call), conversation.services.clock.now()
     earlier = conversation.state.approvals.get(call.id)
     is_new = earlier is None or earlier.gate != gate
-    stages = () if gate == "confirm" else policy.stages_for(conversation, call, total)
+    if earlier and stage:
+        stages = earlier.asked.stages
+    else:  # what has been before a person never becomes automatic
+        stages = () if gate == "confirm" else policy.stages_for(conversation, call, total, auto=is_new)
     chase_at = (now + settings.remind_after, now + settings.deputy_after) if stages else (None, None)
     item, until = ids.new_id()[:12], now + settings.expires_after
     conversation.record(
@@ -52,6 +55,15 @@ def ask(conversation: Conversation, approval: Approval) -> bool:
     decline(conversation, approval, Problem("no_approver"))
     opening.escalate(conversation, "no_approver", post.summary, approval.asked.task)
     return False
+
+
+def reassign(conversation: Conversation, approval: Approval) -> None:
+    """The configuration has changed since it was asked, so it starts again."""
+    call = conversation.state.agent.call(approval.call)
+    offers.recall(
+        conversation, approval.item, conversation.phrases("approval_reassigned", action=summary(conversation, call))
+    )
+    request(conversation, call, approval.gate, approval.asked.total)
 
 
 def decline(conversation: Conversation, approval: Approval, problem: Problem) -> None:

@@ -1,5 +1,6 @@
 """Who is asked about a held call, and whose answer counts."""
 
+import math
 from typing import Any
 
 from agents.state import Call
@@ -14,24 +15,40 @@ from gateway.places import Place
 
 def policy_of(conversation: Conversation, call: Call) -> ApprovalSettings:
     if not call.writes:  # a question to a colleague
-        return ApprovalSettings(by=[call.arguments["to"]])
+        expiry = {key: value for key, value in call.arguments.items() if key == "expires_after"}
+        return ApprovalSettings(by=[call.arguments["to"]], **expiry)
     contract = conversation.services.config.settings.tools.get(call.tool)
     return (contract and contract.approval) or ApprovalSettings()
 
 
-def stages_for(conversation: Conversation, call: Call, total: float | None) -> tuple[Stage, ...]:
-    """None at all if the policy approves it by itself."""
+def amount_of(policy: ApprovalSettings, call: Call) -> float | None:
+    amount = call.arguments.get(policy.amount)
+    is_number = isinstance(amount, int | float) and not isinstance(amount, bool)
+    return amount if amount is not None and is_number and 0 <= amount < math.inf else None
+
+
+def stages_for(conversation: Conversation, call: Call, total: float | None, *, auto: bool = True) -> tuple[Stage, ...]:
+    """None at all if the policy approves it by itself. Without `auto`, such tiers are passed over."""
     policy = policy_of(conversation, call)
+    if total is None:  # it was held under a policy that counted nothing
+        total = amount_of(policy, call)
     # Of two reads with the same field, the newer one counts.
     facts = {name: value for read in reversed(call.basis) for name, value in read.facts.items()}
     scope = {"arguments": call.arguments, "facts": facts, "total": total}
-    chosen: Approvers = next((tier for tier in policy.tiers if _applies(tier, total, scope)), policy)
+    tiers = (tier for tier in policy.tiers if auto or not tier.auto)
+    chosen: Approvers = next((tier for tier in tiers if _applies(tier, total, scope)), policy)
     if isinstance(chosen, Tier) and chosen.auto:
         return ()
     names = tuple(chosen.by) or (conversation.agent.escalation.to,)
     return (
         tuple(Stage((name,)) for name in names) if chosen.mode == "sequence" else (Stage(names, chosen.mode == "all"),)
     )
+
+
+def is_outdated(conversation: Conversation, approval: Approval) -> bool:
+    """A deploy has given the request to other approvers. One that would now be automatic stays where it is."""
+    call, asked = conversation.state.agent.call(approval.call), approval.asked
+    return stages_for(conversation, call, asked.total) not in (asked.stages, ())
 
 
 def awaited(conversation: Conversation, approval: Approval) -> list[Person]:
@@ -56,13 +73,18 @@ def deputies(conversation: Conversation, approval: Approval) -> dict[str, Person
     return found
 
 
+def deciders(conversation: Conversation, approval: Approval) -> list[str]:
+    """The keys of everyone whose answer would count now."""
+    return [*(person.key for person in awaited(conversation, approval)), *deputies(conversation, approval)]
+
+
 def to_ask(conversation: Conversation, approval: Approval) -> list[Person]:
     """Someone on leave is left in peace if their deputy can be asked."""
     people, today = conversation.services.people, conversation.services.local().date()
-    standing_in = deputies(conversation, approval)
-    covered = [approver for approver in standing_in.values() if approver.is_away(today)]
-    present = [person for person in awaited(conversation, approval) if person not in covered]
-    return [*present, *filter(None, map(people.get, standing_in))]
+    standing_in = list(filter(None, map(people.get, deputies(conversation, approval))))
+    at_work = {deputy.key for deputy in standing_in if not deputy.is_away(today)}
+    present = [p for p in awaited(conversation, approval) if not (p.is_away(today) and p.deputy in at_work)]
+    return [*present, *standing_in]
 
 
 def _is_requester(conversation: Conversation, person: Person) -> bool:

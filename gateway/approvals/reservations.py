@@ -12,7 +12,7 @@ from agents.events import Problem
 from agents.state import Call
 from agents.tools.policy import ApprovalSettings, Total
 from agents.tools.writes import fingerprint
-from gateway.approvals.policy import policy_of
+from gateway.approvals.policy import amount_of, policy_of
 from gateway.conversation.log import Conversation
 from gateway.store import Entry, locks
 
@@ -26,12 +26,14 @@ async def reserve(conversation: Conversation, call: Call) -> Problem | float | N
     policy = policy_of(conversation, call)
     if not await _is_first(conversation, call, policy):
         return Problem("already_pending", "the same request is already waiting")
-    amount = call.arguments.get(policy.amount)
-    if not policy.counts_amounts or isinstance(amount, bool) or not isinstance(amount, int | float):
+    if not policy.counts_amounts or (amount := amount_of(policy, call)) is None:
         return None
-    if not 0 <= amount < math.inf:
-        return None
-    return max([amount, *[await _add(conversation, call, total, amount) for total in _totals(policy, call)]])
+    sums = [
+        await _add(conversation, call, total, subject, amount)
+        for total in _totals(policy, call)
+        for subject in _subjects(conversation, call, total)
+    ]
+    return max([amount, *sums])
 
 
 def release(conversation: Conversation, call: Call, *, counts: bool) -> None:
@@ -48,6 +50,13 @@ def _totals(policy: ApprovalSettings, call: Call) -> list[Total]:
     return [Total(per="customer", period=_DAY), *(Total(per=name, period=30 * _DAY) for name in ids)]
 
 
+def _subjects(conversation: Conversation, call: Call, total: Total) -> set[str]:
+    """A customer is counted under their address too, so that linking it anew starts no fresh total."""
+    if total.per == "customer":
+        return {conversation.sender.customer, conversation.sender.address} - {""}
+    return {str(call.arguments.get(total.per))}
+
+
 async def _is_first(conversation: Conversation, call: Call, policy: ApprovalSettings) -> bool:
     store, key = conversation.services.store, f"pending/{fingerprint(call)}/{conversation.sender.customer}"
     mine = Entry(key, call.id, conversation.services.clock.now() + policy.expires_after, conversation.key)
@@ -59,10 +68,9 @@ async def _is_first(conversation: Conversation, call: Call, policy: ApprovalSett
     return True
 
 
-async def _add(conversation: Conversation, call: Call, total: Total, amount: float) -> float:
-    store, now, sender = conversation.services.store, conversation.services.clock.now(), conversation.sender
-    subject = sender.customer or sender.address if total.per == "customer" else call.arguments.get(total.per)
-    key = f"total/{call.tool}/{total.per}/{total.period:g}/{str(subject).casefold()}"
+async def _add(conversation: Conversation, call: Call, total: Total, subject: str, amount: float) -> float:
+    store, now = conversation.services.store, conversation.services.clock.now()
+    key = f"total/{call.tool}/{total.per}/{total.period:g}/{subject.casefold()}"
     endings = {other: await store.get(f"ended/{other}") for other in _ledger(await store.get(key))}
 
     def with_this_call(stored: str | None) -> str:

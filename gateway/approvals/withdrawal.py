@@ -3,7 +3,7 @@
 import re
 
 from agents.events import Problem
-from agents.state import Call
+from agents.state import Call, Said
 from agents.workflows.triggers import cancels, fold
 from gateway.approvals import flow
 from gateway.approvals.rendering import summary
@@ -21,6 +21,7 @@ _NOT_MEANT = re.compile(
     r"[?吗嗎]|(?:不要|不用|别|別|不想|不是|没有?|沒有?|怎么|怎麼|如何|为什么|為什麼|被|如果).{0,3}(?:撤|取消)|(?:取消|撤销).{0,12}(?:订单|訂單).*退款"
     r"|\b(?:not|don't|never|how|why|if)\b[\w ]{0,12}\b(?:withdraw|cancel)|cancel[\w ]*\border\b"
 )
+_ASKS = re.compile(r"[?？吗嗎]")
 _CORRECTS = re.compile(r"改|换成|換成|错了|錯了|\b(?:instead|change|actually|make it|meant)\b")
 
 
@@ -30,7 +31,11 @@ def is_asked(conversation: Conversation, text: str) -> bool:
         return False
     if any(task.asked_at is not None for task in state.agent.tasks.values()):
         return False  # it may be the answer to that task's question
-    return cancels(text) or bool(_WITHDRAWS.search(fold(text)) and not _NOT_MEANT.search(fold(text)))
+    if _WITHDRAWS.search(fold(text)) and not _NOT_MEANT.search(fold(text)):
+        return True
+    # 不用了 after "anything else?" is no withdrawal.
+    ours = [entry.text for entry in state.agent.transcript if isinstance(entry, Said) and entry.speaker != "user"]
+    return cancels(text) and not (ours and _ASKS.search(ours[-1]))
 
 
 def withdraw_named(conversation: Conversation, text: str) -> None:

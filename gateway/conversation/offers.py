@@ -65,12 +65,10 @@ def update(conversation: Conversation, item: str, text: str, *, but: str = "", f
             conversation.post(desk, Update(conversation.key, item, text, files=files))
 
 
-def recall(
-    conversation: Conversation, item: str, text: str, *, but: Collection[str] = (), only: Collection[str | None] = ()
-) -> None:
-    """`but` and `only` hold desks or people."""
+def recall(conversation: Conversation, item: str, text: str, *, but: Collection[str] = ()) -> None:
+    """`but` holds desks or people."""
     for desk, person in _desks(conversation, item).items():
-        if desk not in but and person not in but and (not only or person in only):
+        if desk not in but and person not in but:
             conversation.record(events.Recalled(item, desk))
             conversation.post(desk, Update(conversation.key, item, text, closes=True))
 

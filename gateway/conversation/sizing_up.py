@@ -29,9 +29,12 @@ async def size_up(conversation: Conversation, message: Message, answered: list[L
     mood = await services.scorer.read(text, _signals(conversation))
     if (settings := services.config.settings.customers) is None:
         return SizedUp(answered, mood)
-    about_link = ""
-    if settings.codes and (command := customers.COMMAND.fullmatch(text)):
-        about_link = await _link(conversation, command[1], proven=conversation.verified or bool(answered))
+    customer = await _customer(conversation, message)
+    # A first mail's text starts with its subject.
+    typed = text if conversation.verified or answered else text.strip().split("\n", 1)[-1]
+    if not (settings.codes and (command := customers.COMMAND.fullmatch(typed))):
+        return SizedUp(answered, mood, customer)
+    about_link = await _link(conversation, command[1], customer, proven=conversation.verified or bool(answered))
     return SizedUp(answered, mood, await _customer(conversation, message), about_link)
 
 
@@ -48,35 +51,34 @@ def _signals(conversation: Conversation) -> Signals:
     return Signals(earlier, answers, failures, now - min(waits, default=now), previous, now - at)
 
 
-async def _link(conversation: Conversation, code: str, *, proven: bool) -> str:
-    store, phrases, now = conversation.services.store, conversation.phrases, conversation.services.clock.now()
+async def _link(conversation: Conversation, code: str, customer: str, *, proven: bool) -> str:
+    services, phrases, address = conversation.services, conversation.phrases, conversation.place.address
+    store, now, settings = services.store, services.clock.now(), services.config.settings.customers
     if conversation.place.chat:
         return phrases("write_one_to_one")
     if not code:
-        customer = await _customer(conversation, None) or conversation.sender.customer
-        return (
-            phrases("link_code", code=await customers.issue_code(store, customer, now))
-            if customer
-            else phrases("link_failed")
-        )
+        if not customer and settings and settings.lookup:
+            return phrases("link_failed")
+        return phrases("link_code", code=await customers.issue_code(store, customer or address, now))
+    if conversation.person:  # the other address must point to theirs, or they could approve its requests
+        return phrases("link_from_here")
     if not proven:
         return phrases("link_unproven")
-    return phrases(
-        "linked" if await customers.use_code(store, code, conversation.place.address, now) else "link_failed"
-    )
+    return phrases("linked" if await customers.use_code(store, code, address, now) else "link_failed")
 
 
-async def _customer(conversation: Conversation, message: Message | None) -> str | None:
+async def _customer(conversation: Conversation, message: Message) -> str:
+    """Empty if nobody is linked to this address, as after a link was removed."""
     services, address = conversation.services, conversation.place.address
     settings = services.config.settings.customers
-    if (known := await customers.linked(services.store, address)) or not settings or not settings.lookup:
+    if (known := await customers.linked(services.store, address) or "") or not settings or not settings.lookup:
         return known
-    sender = conversation.sender._replace(id=message.inbound.sender if message else conversation.user)
+    sender = conversation.sender._replace(id=message.inbound.sender)
     tool = services.tools[settings.lookup]
     try:
         result = await tool.call(tool.bound({}, sender), Caller(sender, address))
     except ToolFailure:
-        return None
+        return ""
     found = result.get(settings.field) if isinstance(result, dict) else None
     if found not in (None, ""):
         await customers.link(services.store, address, known := str(found))

@@ -14,6 +14,7 @@ facts_changed: 'The details changed while it waited, so {action} was not carried
 handed_over: I have passed you to our staff, with what we have so far. Please wait a moment.
 no_approver: No approver can be reached, so {action} was not carried out. Our staff will follow up.
 no_staff: I have recorded your request, but no member of staff can be reached at the moment.
+no_answer: I had no answer, so I have stopped for now. Ask again whenever you like.
 not_confirmed: All right, {action} is cancelled and was not carried out.
 outcome_unknown: I cannot tell whether {action} went through. Our staff are checking; please do not ask again.
 rejected: 'Sorry, {action} was not approved and was not carried out. Type "talk to a human" if you have questions.'
@@ -46,5 +47,12 @@ sorry: I am sorry about this. I am on it.
 handed_over_later: I have passed this to our staff. They are not at work now, and are back at {when}.
 link_code: "To link another chat to this customer, send this there within 10 minutes. Give it to nobody else:\n/link {code}"
 link_failed: That did not work. Send /link in a chat that we already know, and use the new code here.
+link_from_here: You are listed as a colleague. Send /link here, and use the code in the other chat.
 link_unproven: Please send the code again as a reply to this mail.
 linked: This chat is now linked to your account.
+nothing_done: Nothing has been carried out so far. Tell me what you would like done, or type "talk to a human".
+still_pending: "{action} is still waiting, and has not been carried out."
+still_unknown: Whether {action} went through is not known yet; our staff are checking.
+not_done: "{action} was not carried out."
+cut_off: "… (That is too long for one answer. Ask me to go on.)"
+sources: "Source: {sources}"

@@ -14,6 +14,7 @@ facts_changed: 等待期间相关信息发生了变化，{action}未执行。如
 handed_over: 已为您转接人工客服，之前的情况已一并转达，请稍候。
 no_approver: 暂时联系不上审批人，{action}未执行，已转人工客服跟进。
 no_staff: 已记录您的问题，但目前没有可以联系到的人工客服。
+no_answer: 没有等到您的回复，这件事先暂停了。需要时请重新告诉我。
 not_confirmed: 好的，{action}已取消，未执行。
 outcome_unknown: "{action}的结果暂时无法确认，已转人工核实。请不要重复提交。"
 rejected: 很抱歉，{action}未获批准，未执行。如有疑问，可以回复“转人工”。
@@ -46,5 +47,12 @@ sorry: 非常抱歉，给您添麻烦了。我马上处理。
 handed_over_later: 已为您转给人工客服。现在不是工作时间，客服将在 {when} 上班后处理。
 link_code: "要绑定另一个聊天，请在 10 分钟内到那里发送下面这行。不要告诉任何人：\n/绑定 {code}"
 link_failed: 绑定没有成功。请在已识别的聊天里发送 /绑定，再用新的绑定码。
+link_from_here: 您是登记在册的同事。请在这里发送 /绑定，再到另一个聊天里使用绑定码。
 link_unproven: 请直接回复本邮件，再发一次绑定码。
 linked: 这个聊天已绑定到您的账户。
+nothing_done: 目前还没有为您办理任何操作。请告诉我要办理什么，或回复“转人工”。
+still_pending: "{action}仍在等待，尚未执行。"
+still_unknown: "{action}的结果还没有确认，人工客服正在核实。"
+not_done: "{action}没有执行。"
+cut_off: ……（回答过长，可以让我继续。）
+sources: 来源：{sources}
