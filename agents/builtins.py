@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from agents import events
+from agents.journal import Journal
+from agents.state import Call
 from agents.tools.contract import ToolSettings
 
 TO_COLLEAGUES = ("notify_colleague", "ask_colleague")
@@ -13,6 +16,11 @@ _TEXT = {"type": "string", "maxLength": 2000}
 def contract(description: str, **properties: Any) -> ToolSettings:
     schema = {"type": "object", "properties": properties, "required": list(properties)}
     return ToolSettings.model_construct(description=description, access="read", input=schema)
+
+
+def finish(journal: Journal, call: Call, result: Any) -> None:
+    """Such a result never goes stale."""
+    journal.record(events.CallFinished(call.task, call.id, "done", result, holds=1e9))
 
 
 def colleague_tools(colleagues: list[str]) -> dict[str, ToolSettings]:

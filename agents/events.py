@@ -45,6 +45,10 @@ class TaskStarted(TaskEvent):
 
     #: It is one call that was asked for from outside, and ends with it.
     direct: bool = False
+    #: For delegated work: the agent that does it, the call that waits for it, and the message that it was given.
+    agent: str = ""
+    for_call: str = ""
+    brief: str = ""
 
 
 class TaskJoined(TaskEvent):
@@ -69,6 +73,53 @@ class Unwinding(TaskEvent):
 
 class TaskEnded(TaskEvent):
     how: Literal["answered", "handed_over", "cancelled", "dropped"]
+    #: What a delegate answers.
+    answer: str = ""
+
+
+class Fact(Struct, frozen=True, array_like=True):
+    tag: str
+    value: str
+    #: "user", or a tool.
+    source: str
+    confidence: float = 1.0
+
+
+class Noted(TaskEvent):
+    """Values that are kept after the turns that held them have been summed up."""
+
+    facts: list[Fact]
+
+
+class Consulted(TaskEvent):
+    """The knowledge base was searched. Only the ids of the paragraphs are kept."""
+
+    paragraphs: list[str]
+
+
+class DomainLoaded(TaskEvent):
+    domain: str
+
+
+class PlanStep(Struct, frozen=True, omit_defaults=True):
+    id: str
+    tool: str
+    arguments: dict[str, Any] = {}
+    after: list[str] = []
+
+
+class Planned(TaskEvent):
+    steps: list[PlanStep]
+
+
+class PlanAdvanced(TaskEvent):
+    """The calls just proposed are these steps."""
+
+    steps: list[str]
+
+
+class PlanDropped(TaskEvent):
+    why: Literal["timeout", "invalid", "failed", "interrupted"]
 
 
 class WorkflowStarted(TaskEvent):
@@ -78,11 +129,40 @@ class WorkflowStarted(TaskEvent):
     step: str
 
 
+class WorkflowRevised(TaskEvent):
+    """The workflow has changed, but not in the steps that this task has reached."""
+
+    version: str
+
+
+class TimerSet(TaskEvent):
+    """The task waits this long, or until its question is answered."""
+
+    seconds: float
+
+
+class TimerFired(TaskEvent):
+    pass
+
+
+class StepResult(Struct, omit_defaults=True):
+    output: Any = None
+    error: str = ""
+    #: Of a call that failed: its id, values that might be meant, and the last result that was cached for it.
+    call: str = ""
+    suggestions: tuple[Any, ...] = ()
+    cache: Any = None
+
+
 class StepFinished(TaskEvent):
     #: None ends the workflow.
     next: str | None
     output: Any = None
     error: str = ""
+    #: Of its calls, by the id of the step or of its branch.
+    results: dict[str, StepResult] = {}
+    #: A write that is done, and that the user has yet to hear of.
+    untold: str = ""
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
@@ -119,6 +199,10 @@ class Proposed(TaskEvent):
 class ModelUsed(TaskEvent):
     prompt_tokens: int
     completion_tokens: int
+    model: str = ""
+    cost: float = 0.0
+    #: Seconds.
+    took: float = 0.0
 
 
 class CallEvent(TaskEvent):

@@ -1,6 +1,8 @@
 """What an agent needs from the gateway."""
 
 from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from agents.escalation import EscalationSettings
@@ -12,11 +14,18 @@ Notice = Literal[
     "already_pending",
     "cancelled",
     "cannot_help",
+    "no_answer",
     "write_blocked",
     "write_done",
     "write_one_to_one",
     "read_only",
     "undone",
+    "nothing_done",
+    "still_pending",
+    "still_unknown",
+    "not_done",
+    "cut_off",
+    "sources",
 ]
 #: Why a person is needed.
 Reason = Literal[
@@ -87,6 +96,13 @@ class Journal(Protocol):
 
     def say(self, task: Task, text: str) -> None: ...
 
+    def show_progress(self, task: Task, text: str) -> None:
+        """A sign of life that is no answer, and may be left out."""
+
+    @property
+    def folder(self) -> Path:
+        """Where the configuration's relative paths start."""
+
     def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None: ...
 
     def ask_for(self, task: Task, label: str, form: str, suggestions: tuple[object, ...]) -> None:
@@ -97,6 +113,26 @@ class Journal(Protocol):
 
     def rule_on_facts(self, task: Task) -> str | None:
         """The condition of a rule that the task's latest results meet."""
+
+    @property
+    def is_upset(self) -> bool: ...
+
+    @property
+    def name(self) -> str:
+        """How the platform names the user, if it does."""
+
+    def today(self) -> datetime:
+        """Now, in the configured time zone."""
+
+    def sentence(self, notice: Notice, call: Call | None = None, **values: object) -> str: ...
+
+    async def memories(self) -> list[str]:
+        """The notes on this customer, oldest first. None in a group."""
+
+    async def remember(self, note: str) -> None: ...
+
+    async def spent_today(self, agent: str, tokens: int = 0, cost: float = 0.0) -> tuple[int, float]:
+        """Add to the agent's totals for the day, and give them."""
 
     def reach_colleague(self, call: Call) -> None:
         """Carry out a built-in call to a colleague, or hold it for their answer."""

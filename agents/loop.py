@@ -1,140 +1,141 @@
 """One round of the model loop: ask the model, then answer the user or propose its calls."""
 
 import asyncio
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-import msgspec
-
-from agents import events, prompt, recovery, undoing
+from agents import abilities, briefing, claims, context, events, planning, prompt, proposing, recovery, undoing
+from agents.agent_settings import AgentSettings
 from agents.journal import Journal
+from agents.knowledge import Knowledge, Paragraph
 from agents.model import Answer, Model, ModelUnavailable
+from agents.offering import Domains
 from agents.outcomes import ends_task
-from agents.state import Call, Task
+from agents.state import Task
+from agents.thinking import BudgetSpent, Request, TooSlow, Turn
 from agents.tools.pipeline import Pipeline
-from agents.tools.tool import Tool
 
-MAX_ROUNDS = 5
-MAX_CALLS_IN_ROUND = 16
-MAX_SAME_CALL = 3
+_HURRY = 0.8
+_SIMPLE_LENGTH = 80
 
 
-class Thinking:
-    """The model call in flight for one conversation, which newer input can cut short."""
-
-    def __init__(self) -> None:
-        self.task: Task | None = None
-        self.interrupted = False
-        self._scope: asyncio.Timeout | None = None
-
-    def interrupt(self) -> None:
-        self.interrupted = True
-        if self._scope and not self._scope.expired():
-            self._scope.reschedule(0)
-
-    async def on(self, task: Task, model: Model, request: tuple[Any, ...], deadline: float) -> Answer | None:
-        """The answer, or None if it was interrupted."""
-        self.task, self.interrupted = task, False
-        try:
-            async with asyncio.timeout_at(deadline) as self._scope:
-                answer = await model.complete(*request)
-        except (TimeoutError, ModelUnavailable) as error:
-            if not self.interrupted:
-                raise ModelUnavailable(str(error) or "no answer before the turn's deadline") from None
-        finally:
-            self.task = self._scope = None
-        return None if self.interrupted else answer
+class Models(NamedTuple):
+    main: Model
+    fast: Model
 
 
 class ModelLoop:
-    def __init__(self, model: Model, instructions: str, offered: list[str], pipeline: Pipeline) -> None:
-        self._model = model
-        self._system = prompt.system_message(instructions)
-        self._offered = offered
-        self._offers = [pipeline.tools[name].offer() for name in offered]
+    def __init__(
+        self,
+        name: str,
+        settings: AgentSettings,
+        models: Models,
+        pipeline: Pipeline,
+        domains: Domains,
+        own_tools: list[str],
+        knowledge: Knowledge | None,
+    ) -> None:
+        """`own_tools` are the abilities that are always offered."""
+        self._name = name
+        self._settings = settings
+        self._models = models
         self._pipeline = pipeline
+        self._domains = domains
+        self._knowledge = knowledge
+        self._own_tools = [*own_tools, *([abilities.USE_DOMAIN] if domains.are_used else [])]
+        self._callable = [*settings.tools, *self._own_tools]
+        self._offers = {name: pipeline.offer(name) for name in (*self._callable, planning.TOOL)}
+        self._prefix = prompt.stable_prefix(settings, has_tools=bool(self._callable))
+        self._can_write = any(tool.writes for tool in pipeline.tools.values())
 
-    async def take_step(self, journal: Journal, task: Task, thinking: Thinking, deadline: float) -> None:
-        tools = self._pipeline.tools
-        if task.current and (
-            ends_task(journal, task)
-            or recovery.takes_over(journal, task, tools)
-            or _keeps_failing(journal, task, tools)
-        ):
+    async def take_step(self, turn: Turn, task: Task) -> None:
+        journal, tools = turn.journal, self._pipeline.tools
+        if task.current and (ends_task(journal, task) or recovery.takes_over(journal, task, tools)):
             return
-        system = self._system | {"content": self._system["content"] + self._outages(journal)}
-        messages = [system, *prompt.history(journal.state, task, self._pipeline.clock.now())]
-        if self._model.sees_images and journal.state.files:
-            await prompt.show_images(messages, journal)
-        request = (messages, self._offers, None if task.acted else journal.draft)
+        if task.current and proposing.keeps_failing(journal, task, tools):
+            return
+        if task.plan and planning.take_step(journal, task, self._pipeline):
+            return
+        plans = (
+            bool(self._settings.tools)
+            and not (task.planned or task.rounds)
+            and planning.is_complex("\n".join(task.heard))
+        )
+        paragraphs = await briefing.consult(journal, task, self._knowledge) if self._knowledge else []
+        model = self._model_for(journal, task, plans=plans)
+        request = await self._request(journal, task, model, paragraphs, plans=plans)
+        if plans:
+            seconds = self._settings.planning_budget * (_HURRY if journal.is_upset else 1)
+            turn = turn._replace(deadline=min(turn.deadline, asyncio.get_running_loop().time() + seconds))
         try:
-            answer = await thinking.on(task, self._model, request, deadline)
+            answer = await turn.ask(task, model, request, self._name, self._settings.budget)
         except ModelUnavailable as error:
-            _without_model(journal, task, str(error))
+            if plans and isinstance(error, TooSlow):
+                journal.record(events.PlanDropped(task.id, "timeout"))
+            else:
+                _without_model(journal, task, error)
             return
-        if answer is None or journal.silenced:
+        if answer and answer.tool_calls:
+            offered = [*self._callable, planning.TOOL] if plans else self._callable
+            proposing.propose(journal, task, answer, self._pipeline, offered, self._settings.max_rounds)
+        elif answer:
+            self._answer(journal, task, answer, paragraphs)
+
+    async def think(self, turn: Turn, task: Task, instructions: str, data: str) -> str | None:
+        """For a workflow's model step."""
+        request = Request([{"role": "system", "content": instructions}, {"role": "user", "content": data}])
+        answer = await turn.ask(task, self._models.fast, request, self._name, self._settings.budget)
+        return answer.text if answer else None
+
+    def _model_for(self, journal: Journal, task: Task, *, plans: bool) -> Model:
+        main, fast = self._models
+        if fast is main or (main.sees_images and journal.state.files and not fast.sees_images):
+            return main
+        text = "\n".join(task.heard)
+        is_simple = not (plans or task.rounds) and len(text) <= _SIMPLE_LENGTH and not any(map(str.isdigit, text))
+        return fast if is_simple or journal.is_upset else main
+
+    async def _request(
+        self, journal: Journal, task: Task, model: Model, paragraphs: list[Paragraph], *, plans: bool
+    ) -> Request:
+        state = journal.state
+        messages, unshown = prompt.history(state, task, self._pipeline.clock.now())
+        shown = "\n".join(message.get("content") or "" for message in messages) if state.facts else ""
+        note = context.pinned(journal, task, shown, unshown)
+        if self._settings.memory and (memories := await briefing.relevant_memories(journal, task)):
+            note["remembered"] = memories
+        system = f"{self._prefix}\n# Notes\n{prompt.to_json(note)}"
+        if self._knowledge:
+            system += briefing.as_section(paragraphs)
+        names = [*self._domains.tools_for(state, task), *self._own_tools, *([planning.TOOL] if plans else [])]
+        if down := self._pipeline.unavailable(names, journal.sender):
+            system += f"\nUnavailable at the moment: {', '.join(down)}. If one is needed, tell the user."
+        if model.sees_images and state.files and not task.for_call:
+            await prompt.show_images(messages, journal)
+        offers: list[dict[str, Any]] = [self._offers[name] for name in names]
+        return Request([{"role": "system", "content": system}, *messages], offers, _draft(journal, task))
+
+    def _answer(self, journal: Journal, task: Task, answer: Answer, paragraphs: list[Paragraph]) -> None:
+        if prompt.NEEDS_PERSON in answer.text:
+            undoing.give_up(journal, task, "no_progress", answer.text.replace(prompt.NEEDS_PERSON, "").strip())
             return
-        if usage := answer.usage:
-            journal.record(events.ModelUsed(task.id, usage.prompt_tokens or 0, usage.completion_tokens or 0))
-        if answer.tool_calls:
-            self._propose(journal, task, answer)
-        else:
-            journal.say(task, answer.text)
-            journal.record(events.TaskEnded(task.id, "answered"))
-
-    def _propose(self, journal: Journal, task: Task, answer: Answer) -> None:
-        if task.rounds >= MAX_ROUNDS or len(answer.tool_calls) > MAX_CALLS_IN_ROUND:
-            undoing.give_up(journal, task, "no_progress", "too many tool calls")
+        if task.for_call and task.id.rpartition(".")[0] in journal.state.tasks:
+            journal.record(events.TaskEnded(task.id, "answered", answer.text))
             return
-        wanted, wire_calls = [], []
-        for asked, as_it_came in zip(answer.tool_calls, answer.message["tool_calls"], strict=True):
-            name, arguments = asked.function.name, _parsed(asked.function.arguments)
-            wanted.append((name, arguments))
-            # Servers refuse a history that holds their own broken JSON or a call without an id.
-            if not isinstance(asked.function.arguments, str) or not isinstance(arguments, dict):
-                valid = msgspec.json.encode(arguments if isinstance(arguments, dict) else {}).decode()
-                as_it_came = {**as_it_came, "function": {"name": name, "arguments": valid}}
-            wire_calls.append({"type": "function", **as_it_came, "id": asked.id or journal.new_id()[:9]})
-        earlier = journal.state.calls_of(task)
-        if any(sum(_is_same(call, *again) for call in earlier) >= MAX_SAME_CALL - 1 for again in wanted):
-            undoing.give_up(journal, task, "no_progress", "the same call again and again")
-            return
-        message = {**answer.message, "role": "assistant", "tool_calls": wire_calls}
-        self._pipeline.propose(journal, task, wanted, self._offered, message=message)
-
-    def _outages(self, journal: Journal) -> str:
-        tools = [self._pipeline.tools[name] for name in self._offered]
-        down = [t.name for t in tools if t.breaker.is_open or ((c := t.credential(journal.sender)) and c.is_broken)]
-        return f"\nUnavailable at the moment: {', '.join(down)}. If one is needed, tell the user." if down else ""
+        text = f"{answer.text}{journal.sentence('cut_off')}" if answer.cut_off else answer.text
+        text = briefing.with_sources(journal, task, text, paragraphs) if paragraphs else text
+        journal.say(task, claims.truthful(journal, task, text) if self._can_write else text)
+        journal.record(events.TaskEnded(task.id, "answered"))
 
 
-def _is_same(call: Call, tool: str, arguments: Any) -> bool:
-    given = arguments if isinstance(arguments, dict) else {}
-    return call.tool == tool and all(str(call.arguments.get(name)) == str(value) for name, value in given.items())
-
-
-def _parsed(arguments: Any) -> Any:
-    if not isinstance(arguments, str):
-        return arguments or {}
-    try:
-        return msgspec.json.decode(arguments.strip() or "{}")
-    except (ValueError, RecursionError):
+def _draft(journal: Journal, task: Task) -> Callable[[str], None] | None:
+    """Nothing is shown early that might have to be taken back."""
+    if (show := journal.draft) is None or task.acted or claims.unfinished(journal.state, task):
         return None
+    return lambda text: None if claims.sounds_done(text) or "[[" in text else show(text)
 
 
-def _keeps_failing(journal: Journal, task: Task, tools: dict[str, Tool]) -> bool:
-    most = journal.escalation.count("failures")
-    latest = journal.state.calls_of(task)[:most]
-    # A value that is missing is the user's to give, before it is a person's to find.
-    answered = (task.question and task.question.call in task.current) or (
-        latest[0].problem and latest[0].problem.kind == "invented_value"
-    )
-    if task.rounds < most or answered or any(c.status != "failed" or recovery.is_skipped(c, tools) for c in latest):
-        return False
-    recovery.hand_over(journal, task, latest[0])
-    return True
-
-
-def _without_model(journal: Journal, task: Task, why: str) -> None:
+def _without_model(journal: Journal, task: Task, error: ModelUnavailable) -> None:
     """If the model was only to put an outcome into words, the gateway's own sentence will do."""
     calls = journal.state.current_calls(task)
     for call in calls:
@@ -143,4 +144,4 @@ def _without_model(journal: Journal, task: Task, why: str) -> None:
     if calls and all(call.writes and call.status in ("done", "declined") for call in calls):
         journal.record(events.TaskEnded(task.id, "answered"))
     else:
-        journal.hand_over(task, "model_down", why)
+        journal.hand_over(task, "budget" if isinstance(error, BudgetSpent) else "model_down", str(error))

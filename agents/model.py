@@ -30,6 +30,8 @@ class ModelSettings(Settings):
     timeout: float = Field(60, gt=0, description="Seconds for one request.")
     extra_body: dict[str, Any] = Field({}, description="Further request fields, such as enable_thinking: false.")
     vision: bool = Field(False, description="It takes images.")
+    price: tuple[float, float] = Field((0, 0), description="Of a million tokens: [prompt, completion].")
+    fallback: str | None = Field(None, description="A key of `models`, which is asked when this one fails.")
 
 
 class ModelUnavailable(Exception):
@@ -61,6 +63,7 @@ class _Message(msgspec.Struct):
 
 class _Choice(msgspec.Struct):
     message: dict[str, Any]
+    finish_reason: str | None = None
 
 
 class Usage(msgspec.Struct):
@@ -78,7 +81,11 @@ class Answer(NamedTuple):
     tool_calls: list[ToolCall]
     #: As it came: some providers refuse a tool round that lacks their own extra fields.
     message: dict[str, Any]
-    usage: Usage | None
+    #: Of the prompt and of the completion. Estimated where the server gives none, so that budgets still hold.
+    tokens: tuple[int, int]
+    model: str
+    cost: float
+    cut_off: bool
 
 
 _decode = msgspec.json.Decoder(_Completion).decode
@@ -88,11 +95,14 @@ class Model:
     def __init__(self, settings: ModelSettings, clock: Clock) -> None:
         import openai  # half a second, which commands that call no model are spared
 
+        self.fallback: Model | None = None
+        self._settings = settings
         self.sees_images = settings.vision
         #: Some servers open no <think> tag, and their reasoning cannot be told from an answer until it has ended.
         self._safe_to_show: bool | None = None
         self._stream_type = openai.AsyncStream[object]
         self._clock = clock
+        # First come, first served; and a conversation makes one call at a time, so none can crowd others out.
         self._slots = asyncio.Semaphore(settings.max_concurrency)
         self._fields: dict[str, Any] = {"model": settings.model, **settings.extra_body}
         if settings.max_tokens:
@@ -109,26 +119,35 @@ class Model:
     async def complete(
         self, messages: list[dict[str, Any]], tools: list[dict[str, Any]], show: Callable[[str], None] | None = None
     ) -> Answer:
+        waits, endpoints = iter(RETRY_WAITS), [self, *filter(None, [self.fallback])]
+        while True:
+            errors = []
+            for endpoint in endpoints:
+                try:
+                    return await endpoint._attempt(messages, tools, show)
+                except ModelUnavailable as error:
+                    log.warning("model.failed", model=endpoint._settings.model, reason=str(error))
+                    errors.append(error)
+            pauses = [min(error.retry_after, _LONGEST_RETRY_AFTER) for error in errors if error.transient]
+            if not pauses or (wait := next(waits, None)) is None:
+                raise errors[0]
+            await self._clock.sleep(max(wait, min(pauses)))
+
+    async def _attempt(
+        self, messages: list[dict[str, Any]], tools: list[dict[str, Any]], show: Callable[[str], None] | None
+    ) -> Answer:
         request = {**self._fields, "messages": messages}
         if tools:
             request["tools"] = tools
         if show := show if self._safe_to_show else None:
             request |= {"stream": True, "stream_options": {"include_usage": True}}
         body = msgspec.json.encode(request)
-        waits = iter(RETRY_WAITS)
-        while True:
-            try:
-                async with self._slots:
-                    answer = _read(await self._post(body, show))
-                content = str(answer.message.get("content"))
-                if self._safe_to_show is not False:
-                    self._safe_to_show = "<think>" in content or "</think>" not in content
-                return answer
-            except ModelUnavailable as error:
-                log.warning("model.failed", reason=str(error))
-                if not error.transient or (wait := next(waits, None)) is None:
-                    raise
-                await self._clock.sleep(max(wait, min(error.retry_after, _LONGEST_RETRY_AFTER)))
+        async with self._slots:
+            answer = _read(await self._post(body, show), len(body), self._settings)
+        if self._safe_to_show is not False:
+            content = str(answer.message.get("content"))
+            self._safe_to_show = "<think>" in content or "</think>" not in content
+        return answer
 
     async def close(self) -> None:
         await self._client.close()
@@ -167,7 +186,7 @@ class Model:
             raise ModelUnavailable(f"the stream broke ({type(error).__name__})") from None
 
 
-def _read(body: bytes) -> Answer:
+def _read(body: bytes, request_size: int, settings: ModelSettings) -> Answer:
     try:
         completion = _decode(body)
         raw = completion.choices[0].message
@@ -180,4 +199,8 @@ def _read(body: bytes) -> Answer:
     text = (_REASONING.sub("", text) if "think>" in text else text).strip()
     if not text and not message.tool_calls:
         raise ModelUnavailable("the answer is empty")
-    return Answer(text, message.tool_calls or [], raw, completion.usage)
+    usage = completion.usage or Usage()
+    tokens = (usage.prompt_tokens or request_size // 4, usage.completion_tokens or len(body) // 4)
+    cost = (tokens[0] * settings.price[0] + tokens[1] * settings.price[1]) / 1e6
+    cut_off = completion.choices[0].finish_reason == "length"
+    return Answer(text, message.tool_calls or [], raw, tokens, settings.model, cost, cut_off)

@@ -13,7 +13,16 @@ _NOTICES: dict[str, Notice] = {
 }
 _NEEDS_PERSON: dict[str, Reason] = {"low_confidence": "low_confidence", "unknown_customer": "unknown_customer"}
 #: The gateway has told the user, and there is nothing for the agent to add.
-_TOLD = {"outcome_unknown", "unreadable", "facts_changed", "expired", "no_approver", "not_confirmed", "withdrawn"}
+_TOLD = {
+    "outcome_unknown",
+    "unreadable",
+    "facts_changed",
+    "expired",
+    "no_approver",
+    "not_confirmed",
+    "withdrawn",
+    "delegate_stopped",
+}
 
 
 def ends_task(journal: Journal, task: Task) -> bool:

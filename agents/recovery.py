@@ -52,13 +52,19 @@ def answer_to(question: events.TaskAsked, text: str, tool: Tool) -> Any:
     return numbered[picked] if picked in numbered and picked not in question.suggestions else text.strip()
 
 
+def suggestions_for(state: AgentState, call: Call, tool: Tool) -> tuple[Any, ...]:
+    """Other values for the parameter at fault."""
+    field = (call.problem.field if call.problem else "") or _only_field(tool)
+    if (schema := tool.input.fields.get(field)) is None:
+        return ()
+    seen = [value for value in _values_seen(state, field) if tool.input.fits(field, value)]
+    choices = [value for value in schema.get("enum", seen) if value != call.arguments.get(field)]
+    return tuple(dict.fromkeys(value for value in choices if not isinstance(value, dict | list)))[:_MOST_SUGGESTIONS]
+
+
 def _ask(journal: Journal, task: Task, call: Call, tool: Tool, field: str) -> None:
     schema, example = tool.input.fields[field], tool.input.example(field)
-    seen = [value for value in _values_seen(journal.state, field) if tool.input.fits(field, value)]
-    choices = [value for value in schema.get("enum", seen) if value != call.arguments.get(field)]
-    suggestions = tuple(dict.fromkeys(value for value in choices if not isinstance(value, dict | list)))[
-        :_MOST_SUGGESTIONS
-    ]
+    suggestions = suggestions_for(journal.state, call, tool)
     form = str(schema.get("description") or schema.get("pattern", "") if example is None else example)
     journal.record(events.Recovering(task.id, call.id, 3, field))
     journal.ask_for(task, schema.get("title", field), form, suggestions)

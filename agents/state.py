@@ -8,9 +8,12 @@ from msgspec import Struct
 from agents import events
 from agents.events import Basis, File, Gate, Outcome, Problem
 
-#: Older entries stay in the log, and leave memory and the prompt.
-KEPT_ENTRIES = 60
+#: Older messages and calls stay in the log. In memory and in the prompt, a summary and the facts stand for them.
+KEPT_MESSAGES, KEPT_CALLS, _KEPT_SUMMARY = 12, 24, 6
+#: The first facts say what the conversation is about, so they stay beside the latest.
+_FIRST_FACTS, _LATEST_FACTS = 6, 18
 KEPT_FILES = 6
+MAX_RESTARTS = 3
 _KEPT_MOODS = 7
 
 Speaker = Literal["user", "agent", "staff"]
@@ -57,11 +60,6 @@ class Round(Struct, tag=True):
     message: dict[str, Any] | None = None
 
 
-class StepResult(Struct, omit_defaults=True):
-    output: Any = None
-    error: str = ""
-
-
 class Task(Struct, omit_defaults=True):
     id: str
     #: The number of its latest event, which causes its next one.
@@ -80,13 +78,28 @@ class Task(Struct, omit_defaults=True):
     workflow: str = ""
     version: str = ""
     step: str | None = None
-    steps: dict[str, StepResult] = {}
+    steps: dict[str, events.StepResult] = {}
     steps_taken: int = 0
+    wake_at: float | None = None
+    time_is_up: bool = False
+    #: A workflow's write that is done, and that the user has yet to hear of.
+    untold: str = ""
     question: events.TaskAsked | None = None
     unwinding: events.Unwinding | None = None
     #: It has stale data that the user has not been warned of.
     used_stale: bool = False
     direct: bool = False
+    agent: str = ""
+    for_call: str = ""
+    brief: str = ""
+    tokens: int = 0
+    cost: float = 0.0
+    paragraphs: list[str] | None = None
+    #: It has had its one chance to make a plan.
+    planned: bool = False
+    #: The steps still to take, and the call of each that was taken.
+    plan: list[events.PlanStep] = []
+    plan_calls: dict[str, str] = {}
 
 
 class AgentState(Struct, omit_defaults=True):
@@ -95,6 +108,11 @@ class AgentState(Struct, omit_defaults=True):
     tasks: dict[str, Task] = {}
     unread: list[str] = []
     unread_seq: int = 0
+    #: What was asked in older turns, and what was answered.
+    summary: list[tuple[str, str]] = []
+    #: Each with when it was learnt.
+    facts: list[tuple[float, events.Fact]] = []
+    domains: list[str] = []
     #: When the latest messages came, and their frustration.
     moods: list[tuple[float, float]] = []
     #: The latest that the user has sent, each with the number of its event.
@@ -110,13 +128,25 @@ class AgentState(Struct, omit_defaults=True):
         return next(call for call in self.calls() if call.id == call_id)
 
     def calls_of(self, task: Task) -> list[Call]:
-        """Newest first."""
-        return [call for call in self.calls() if call.task == task.id]
+        """Newest first, with those of its delegates, whose ids go on from its own."""
+        return [call for call in self.calls() if f"{call.task}.".startswith(f"{task.id}.")]
 
     def current_calls(self, task: Task) -> list[Call]:
         return [self.call(call_id) for call_id in task.current]
 
+    def timers(self) -> dict[str, float]:
+        """By task. An unread message may be the answer to a question, so that question's timer waits for it."""
+        return {t.id: t.wake_at for t in self.tasks.values() if t.wake_at and not (t.asked_at and self.unread)}
+
+    def is_overtaken(self, task: Task) -> bool:
+        """Newer messages start a task over while it has sent and written nothing."""
+        if not self.unread or task.acted or task.workflow or task.restarts >= MAX_RESTARTS:
+            return False
+        return not any(call.writes and call.status == "ready" for call in self.current_calls(task))
+
     def can_run(self, task: Task) -> bool:
+        if task.wake_at:
+            return False
         statuses = {call.status for call in self.current_calls(task)}
         return task.asked_at is None and ("held" not in statuses or bool(statuses & {"ready", "started"}))
 
@@ -132,9 +162,9 @@ class AgentState(Struct, omit_defaults=True):
     def note(self, speaker: Speaker, text: str, task: str = "") -> None:
         self.transcript.append(Said(speaker, text, task))
         if speaker != "user" and task in self.tasks:
-            self.tasks[task].acted = True
-        if (excess := len(self.transcript) - KEPT_ENTRIES) > 0:
-            self.transcript[:excess] = filter(self._still_needed, self.transcript[:excess])
+            self.tasks[task].acted, self.tasks[task].untold = True, ""
+        if len(self.transcript) > KEPT_MESSAGES:
+            self._sum_up()
 
     def apply(self, event: events.AgentEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Heard):
@@ -147,10 +177,9 @@ class AgentState(Struct, omit_defaults=True):
                 self.unread.append(event.text)
                 self.unread_seq = seq
             case events.TaskStarted():
-                self.tasks[event.task] = Task(event.task, seq, direct=event.direct, acted=event.direct)
-                self._take_unread(self.tasks[event.task])
+                self._start(event, seq)
             case events.TaskEnded():
-                del self.tasks[event.task]
+                self._hand_back(self.tasks.pop(event.task), event)
             case events.WriteSettled():
                 self.call(event.call).settled = True
             case events.CallEvent():
@@ -163,20 +192,30 @@ class AgentState(Struct, omit_defaults=True):
     def _apply_to_task(self, event: events.TaskEvent, task: Task, at: float) -> None:
         match event:
             case events.TaskJoined():
+                task.plan, task.paragraphs = [], None
                 task.restarts += task.asked_at is None
                 task.rounds = task.rounds if task.asked_at is None else 0
-                task.asked_at = None
+                task.asked_at = task.wake_at = None
                 self._take_unread(task)
             case events.TaskAsked():
                 task.asked_at = at
                 task.asks += 1
                 task.question = event if event.call else None
+            case events.TimerSet():
+                task.wake_at = at + event.seconds
+            case events.TimerFired():
+                task.wake_at, task.asked_at, task.time_is_up = None, None, True
+            case events.WorkflowRevised():
+                task.version = event.version
             case events.Unwinding():
+                task.wake_at = None
                 task.unwinding, task.asked_at, task.current, task.acted = event, None, [], True
             case events.WorkflowStarted():
                 task.workflow, task.version, task.step = event.workflow, event.version, event.step
             case events.StepFinished():
-                task.steps[task.step or ""] = StepResult(event.output, event.error)
+                task.steps[task.step or ""] = events.StepResult(event.output, event.error)
+                task.steps |= event.results
+                task.untold, task.time_is_up = event.untold or task.untold, False
                 task.step, task.current, task.asks = event.next, [], 0
                 task.steps_taken += 1
             case events.Proposed():
@@ -188,7 +227,23 @@ class AgentState(Struct, omit_defaults=True):
                     call.problem, call.undoes = proposal.problem, proposal.undoes
                 self.transcript.append(Round(task.id, calls, event.message))
                 task.current = [call.id for call in calls]
-                task.rounds += 1
+                task.rounds += event.message is not None
+            case events.ModelUsed():
+                task.tokens += event.prompt_tokens + event.completion_tokens
+                task.cost += event.cost
+            case events.Noted():
+                self._keep(event.facts, at)
+            case events.Consulted():
+                task.paragraphs = event.paragraphs
+            case events.DomainLoaded():
+                self.domains = [*(name for name in self.domains if name != event.domain), event.domain][-3:]
+            case events.Planned():
+                task.plan, task.planned = list(event.steps), True
+            case events.PlanAdvanced():
+                task.plan = [step for step in task.plan if step.id not in event.steps]
+                task.plan_calls |= zip(event.steps, task.current, strict=True)
+            case events.PlanDropped():
+                task.plan, task.planned = [], True
 
     def _apply_to_call(self, event: events.CallEvent, call: Call, at: float) -> None:
         task = self.tasks[event.task]
@@ -216,6 +271,52 @@ class AgentState(Struct, omit_defaults=True):
                 if call.was_held:
                     task.rounds = 0
 
+    def _start(self, event: events.TaskStarted, seq: int) -> None:
+        task = self.tasks[event.task] = Task(event.task, seq, direct=event.direct, acted=event.direct)
+        if event.for_call:
+            task.agent, task.for_call, task.brief, task.acted = event.agent, event.for_call, event.brief, True
+            task.heard.append(event.brief)
+        elif not event.direct:
+            self._take_unread(task)
+
+    def _hand_back(self, task: Task, ended: events.TaskEnded) -> None:
+        """A delegate's end is the result of the call that waits for it."""
+        if task.for_call and (parent := self.tasks.get(task.id.rpartition(".")[0])):
+            call, worked = self.call(task.for_call), ended.how == "answered"
+            call.status, call.result = (
+                ("done", {"answer": ended.answer or "the user was told"}) if worked else ("failed", None)
+            )
+            call.problem, call.holds = None if worked else Problem("delegate_stopped"), 86_400.0
+            call.as_of = call.at
+            parent.tokens, parent.cost = parent.tokens + task.tokens, parent.cost + task.cost
+
+    def _keep(self, facts: list[events.Fact], at: float) -> None:
+        known = {fact.value: (when, fact) for when, fact in self.facts} | {fact.value: (at, fact) for fact in facts}
+        self.facts = list(known.values())
+        del self.facts[_FIRST_FACTS:-_LATEST_FACTS]
+
+    def _sum_up(self) -> None:
+        messages = calls = 0
+        kept: list[Said | Round] = []
+        gone: list[Said] = []
+        for entry in reversed(self.transcript):
+            if isinstance(entry, Said):
+                messages += 1
+                if messages <= KEPT_MESSAGES or self._still_needed(entry):
+                    kept.append(entry)
+                else:
+                    gone.append(entry)
+            elif (calls := calls + len(entry.calls)) <= KEPT_CALLS or self._still_needed(entry):
+                kept.append(entry)
+                if messages > KEPT_MESSAGES and not self._still_needed(entry):
+                    entry.message = None
+        self.transcript = kept[::-1]
+        for said in reversed(gone):
+            if said.speaker == "user":
+                self.summary = [*self.summary, (said.text[:60], "")][-_KEPT_SUMMARY:]
+            elif self.summary:
+                self.summary[-1] = (self.summary[-1][0], said.text[:60])
+
     def _take_unread(self, task: Task) -> None:
         for text in self.unread:
             task.heard.append(text)
@@ -223,4 +324,8 @@ class AgentState(Struct, omit_defaults=True):
         self.unread = []
 
     def _still_needed(self, entry: Said | Round) -> bool:
-        return entry.task in self.tasks or (isinstance(entry, Round) and any(c.unsettled for c in entry.calls))
+        return (
+            entry.task.partition(".")[0] in self.tasks
+            or entry.task in self.tasks
+            or (isinstance(entry, Round) and any(c.unsettled for c in entry.calls))
+        )

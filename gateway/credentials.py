@@ -25,7 +25,7 @@ class CredentialSettings(Settings):
 
 class Credential:
     def __init__(self, settings: CredentialSettings, http: aiohttp.ClientSession, cache: TokenCache) -> None:
-        self.tokens = settings.oauth and oauth_keeper(settings.oauth, http, cache)
+        self.tokens = oauth_keeper(settings.oauth, http, cache) if settings.oauth else None
         self._headers = {name: value.get_secret_value() for name, value in settings.headers.items()}
         self._clock = cache.clock
         self._broken_until = 0.0

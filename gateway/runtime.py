@@ -12,7 +12,8 @@ import aiohttp
 import structlog
 from aiohttp import web
 
-from agents.agent import Agent
+from agents.agent import Agent, Shared
+from agents.knowledge import Knowledge
 from agents.model import Model
 from agents.tools.sources.base import Connections
 from agents.tools.tool import Tool
@@ -90,12 +91,12 @@ async def assembled(
         people, timezone = People(settings.people, settings.teams, config.locate), ZoneInfo(settings.timezone)
         services = Services(config, store, clock or Clock(), phrases_in(settings.locale), people, timezone)
         scheduler = Scheduler(services)
-        _add_agents(services, stack)
+        await _add_agents(services, stack)
         _add_channels(services, scheduler, stack)
         yield services, scheduler
 
 
-def _add_agents(services: Services, stack: AsyncExitStack) -> None:
+async def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     settings, clock = services.config.settings, services.clock
     connections = Connections(services.config.folder)
     stack.push_async_callback(connections.close)
@@ -108,8 +109,14 @@ def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     services.models, services.scorer = models, Scorer(settings.frustration, models)
     for model in models.values():
         stack.push_async_callback(model.close)
+    for name, model in models.items():
+        model.fallback = models.get(settings.models[name].fallback or "")
+    shared = Shared(settings.agents, tools, settings.workflows, models, services.agents, clock)
     for name, agent in settings.agents.items():
-        services.agents[name] = Agent(agent, tools, settings.workflows, models.get(agent.model or "default"), clock)
+        if knowledge := agent.knowledge and Knowledge(agent.knowledge, services.config.folder):
+            stack.push_async_callback(knowledge.close)
+            await knowledge.load()
+        services.agents[name] = Agent(name, shared, knowledge or None)
 
 
 def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStack) -> None:

@@ -71,6 +71,7 @@ class ToolSettings(Settings):
     access: Access | None = Field(None, description="Defaults to read for a GET, and to approve for anything else.")
     approval: ApprovalSettings | None = Field(None, description="Defaults to the agent's escalation team.")
     confirm: bool = Field(False, description="Ask the requester first whether they are sure.")
+    asks_confidence: bool = Field(False, description="The model states how sure it is of a write, from 0 to 1.")
     idempotent: bool = Field(False, description="The other system honours the idempotency key.")
     http: HttpSource | None = None
     python: str | None = Field(None, description="file.py:function, or package.module:function.")

@@ -1,19 +1,28 @@
 """The one way to a tool, for the model and for workflows alike."""
 
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from difflib import get_close_matches
 from typing import Any
 
+from msgspec.structs import replace
+
 from agents import events
 from agents.events import Problem, Proposal
-from agents.journal import Clock, Journal
+from agents.journal import Clock, Journal, Sender
 from agents.state import Call, Task
 from agents.tools import provenance
+from agents.tools.coercion import coerce
 from agents.tools.failure import ToolFailure
 from agents.tools.reads import Reads
 from agents.tools.schemas import listed_values
 from agents.tools.tool import Tool
-from agents.tools.writes import Writes, finish
+from agents.tools.writes import CONFIDENCE_TO_ACT, Writes, finish
+
+_CONFIDENCE = "confidence"
+_CONFIDENCE_SCHEMA = {
+    "type": "number",
+    "description": "From 0 to 1: how sure you are that the user wants exactly this.",
+}
 
 
 class Pipeline:
@@ -21,9 +30,23 @@ class Pipeline:
         """`configured` is the agent's own text, which vouches for ids."""
         self.tools = tools
         self.clock = clock
+        #: Carries out each built-in tool.
+        self.builtins: dict[str, Callable[[Journal, Call], Awaitable[None]]] = {}
         self._configured = configured
         self._reads = Reads(tools, clock)
         self._writes = Writes(tools, self._reads, clock)
+
+    def offer(self, name: str) -> dict[str, Any]:
+        offer = self.tools[name].offer()
+        if self.tools[name].contract.asks_confidence:
+            schema = offer["function"]["parameters"]
+            schema["properties"] = {**schema["properties"], _CONFIDENCE: _CONFIDENCE_SCHEMA}
+            schema["required"] = [*schema.get("required", ()), _CONFIDENCE]
+        return offer
+
+    def unavailable(self, names: list[str], sender: Sender) -> list[str]:
+        tools = map(self.tools.__getitem__, names)
+        return [t.name for t in tools if t.breaker.is_open or ((key := t.credential(sender)) and key.is_broken)]
 
     def propose(
         self,
@@ -34,10 +57,16 @@ class Pipeline:
         *,
         vouched: str = "",
         message: dict[str, Any] | None = None,
+        by_model: bool = False,
     ) -> None:
         """Check calls to the `offered` tools, freeze their arguments, and record them as the task's next round."""
         failed = {call.tool for call in journal.state.current_calls(task) if call.problem and call.problem.field}
-        checked = [self._checked(journal, task, *call, offered, vouched) for call in wanted]
+        stated = [self._without_confidence(*call) if by_model else (call, 1.0) for call in wanted]
+        checked = [self._checked(journal, task, *call, offered, vouched) for call, _ in stated]
+        checked = [
+            (_if_sure(proposal, sure), repaired)
+            for (proposal, repaired), (_, sure) in zip(checked, stated, strict=True)
+        ]
         journal.record(events.Proposed(task.id, [proposal for proposal, _ in checked], message))
         for proposal, repaired in checked:
             if repaired or (proposal.tool in failed and not task.question):
@@ -51,7 +80,7 @@ class Pipeline:
         elif tool is None or tool.writes != call.writes:
             finish(journal, call, "failed", Problem("unknown_tool", "the tool is no longer offered as it was"))
         elif tool.is_builtin:
-            journal.reach_colleague(call)
+            await self.builtins[call.tool](journal, call)
         elif call.writes:
             await self._writes.advance(journal, call, tool)
         else:
@@ -107,11 +136,24 @@ class Pipeline:
                 ) from None
             raise
 
+    def _without_confidence(self, name: str, arguments: Any) -> tuple[tuple[str, Any], float]:
+        if name not in self.tools or not self.tools[name].contract.asks_confidence or not isinstance(arguments, dict):
+            return (name, arguments), 1.0
+        stated = coerce(arguments.get(_CONFIDENCE), _CONFIDENCE_SCHEMA)
+        rest = {key: value for key, value in arguments.items() if key != _CONFIDENCE}
+        return (name, rest), stated if isinstance(stated, int | float) and stated <= 1 else 0.0
+
     def _takes(self, name: str, arguments: dict[str, Any]) -> bool:
         try:
             return bool(arguments) and self.tools[name].input.checked(arguments).keys() == arguments.keys()
         except ToolFailure:
             return False
+
+
+def _if_sure(proposal: Proposal, confidence: float) -> Proposal:
+    if proposal.problem or confidence >= CONFIDENCE_TO_ACT:
+        return proposal
+    return replace(proposal, problem=Problem("low_confidence", f"{proposal.tool} {proposal.arguments}: {confidence:g}"))
 
 
 def _is_respelling(value: str, given: Any) -> bool:

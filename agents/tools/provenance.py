@@ -69,6 +69,7 @@ def _occurs(value: str, sources: str, *, loosely: bool) -> bool:
 
 
 def _known_text(state: AgentState) -> Iterator[str]:
+    yield from (fact.value for _, fact in state.facts)
     for entry in state.transcript:
         if isinstance(entry, Round):
             for call in entry.calls:

@@ -27,6 +27,8 @@ async def check(config: Config) -> bool:
         tries: dict[str, Awaitable[object]] = {f"models.{name}": _ask(model) for name, model in services.models.items()}
         tries |= {f"credentials.{n}": c.tokens.token() for n, c in services.credentials.items() if c.tokens}
         for name, channel in services.channels.items():
+            if name not in config.channels:
+                continue
             if type(channel).check is Channel.check:
                 typer.echo(f"skipped  channels.{name}: it has no credential that can be tried without sending")
             else:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from agents.checks.contracts import contract_faults
-from agents.checks.workflows import workflow_faults
+from agents.checks.values import at
+from agents.checks.workflows import without_model, workflow_faults
 from agents.tools.sources.python import load_function
 from channels.registry import channel_class
 from gateway.config import people_checks
@@ -28,8 +29,11 @@ def faults(config: Config) -> Iterator[Finding]:
     yield from people_checks.faults(config)
     yield from _tools(config)
     for name, workflow in settings.workflows.items():
-        for path, message in workflow_faults(workflow, settings.tools):
+        for path, message in workflow_faults(workflow, settings.tools, recipients(config), config.folder):
             yield ("workflows", name, *path), message
+    for name, model in settings.models.items():
+        if model.fallback:
+            yield from exists(("models", name, "fallback"), model.fallback, settings.models.keys() - {name}, "model")
     yield from _agents(config)
 
 
@@ -47,8 +51,7 @@ def warnings(config: Config) -> Iterator[Finding]:
 
 def _tools_of(config: Config, agent_name: str) -> set[str]:
     agent, workflows = config.settings.agents[agent_name], config.settings.workflows
-    steps = [step for name in agent.workflows if name in workflows for step in workflows[name].steps.values()]
-    return {*agent.tools, *(step.tool for step in steps if step.tool)}
+    return {*agent.tools, *(tool for name in agent.workflows if name in workflows for tool in workflows[name].tools)}
 
 
 def _tools(config: Config) -> Iterator[Finding]:
@@ -78,10 +81,19 @@ def _agents(config: Config) -> Iterator[Finding]:
     for name, agent in settings.agents.items():
         if agent.model or (settings.models and "default" not in settings.models):
             yield from exists(("agents", name, "model"), agent.model, settings.models, "model")
+        if agent.fast_model:
+            yield from exists(("agents", name, "fast_model"), agent.fast_model, settings.models, "model")
+        for delegate in agent.delegates:
+            yield from exists(("agents", name, "delegates"), delegate, settings.agents, "agent")
+        for domain in agent.domains:
+            known = {tool.domain for tool in settings.tools.values()} - {""}
+            yield from exists(("agents", name, "domains", domain), domain, known, "domain")
         for index, tool in enumerate(agent.tools):
             yield from exists(("agents", name, "tools", index), tool, settings.tools, "tool")
         for index, workflow in enumerate(agent.workflows):
             yield from exists(("agents", name, "workflows", index), workflow, settings.workflows, "workflow")
+            if not settings.models and workflow in settings.workflows:
+                yield from at(("agents", name, "workflows", index), without_model(settings.workflows[workflow]))
         if "to" in agent.escalation.model_fields_set:
             yield from exists(("agents", name, "escalation", "to"), agent.escalation.to, recipients(config), "team")
         elif config.team(name) not in recipients(config):

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, SecretStr, StringConstraints
 
-from agents.agent import AgentSettings
+from agents.agent_settings import AgentSettings
 from agents.model import ModelSettings
 from agents.tools.contract import ToolSettings
 from agents.workflows.definition import Workflow

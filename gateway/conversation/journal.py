@@ -1,12 +1,13 @@
 """A conversation as its agent sees it."""
 
-import re
+from datetime import datetime
+from pathlib import Path
 
 from agents import events as agent_events
 from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
 from agents.state import AgentState, Call, Task
-from gateway import ids, records, switch
+from gateway import budgets, ids, memories, records, switch
 from gateway.approvals import colleagues, reservations, withdrawal
 from gateway.approvals import flow as approvals
 from gateway.approvals.rendering import summary
@@ -16,8 +17,6 @@ from gateway.display import brief
 from gateway.outbox.progress import Progress
 from gateway.places import API
 from gateway.tickets import opening, routing, unsettled
-
-_LOOKS_LIKE_A_REQUEST = re.compile(r"^(\W*?)([#＃][0-9A-Za-z]{4})(?![0-9A-Za-z])", re.MULTILINE)
 
 
 class Draining(Exception):
@@ -52,7 +51,7 @@ class ConversationJournal:
         self._conversation.record(event)
         if isinstance(event, agent_events.CallFinished) and (call := self.state.call(event.call)).writes:
             results.report(self._conversation, call)
-        elif isinstance(event, agent_events.TaskEnded):
+        elif isinstance(event, agent_events.TaskEnded) and "." not in event.task:
             self._tell_program("task.finished", {"how": event.how})
 
     async def commit(self) -> None:
@@ -68,15 +67,25 @@ class ConversationJournal:
         await self._conversation.commit()
         return True
 
-    def say(self, task: Task, text: str) -> None:
+    def _as_said(self, task: Task, text: str) -> str:
         conversation = self._conversation
-        if conversation.person or conversation.place.chat or conversation.state.desk.references:
-            # Quoting such a line would answer the real request.
-            text = _LOOKS_LIKE_A_REQUEST.sub(r"\1(\2)", text)
         if task.used_stale:
             text = f"{text}\n\n{conversation.phrases('may_be_stale')}"
-        conversation.send(text, "agent", task=task.id)
+        return text
+
+    def say(self, task: Task, text: str) -> None:
+        text = self._as_said(task, text)
+        self._conversation.send(text, "agent", task=task.id)
         self._tell_program("task.message", {"text": text})
+
+    def show_progress(self, task: Task, text: str) -> None:
+        conversation = self._conversation
+        if conversation.channel.notices != "never" and conversation.state.outbox.left is None:
+            conversation.send(self._as_said(task, text), "aside", optional=True)
+
+    @property
+    def folder(self) -> Path:
+        return self._conversation.services.config.folder
 
     def announce(self, task: Task, notice: Notice, call: Call | None = None) -> None:
         conversation = self._conversation
@@ -101,6 +110,29 @@ class ConversationJournal:
 
     def rule_on_facts(self, task: Task) -> str | None:
         return routing.rule_on_facts(self._conversation, task)
+
+    @property
+    def is_upset(self) -> bool:
+        return self._conversation.is_upset
+
+    @property
+    def name(self) -> str:
+        return self._conversation.state.sender.name if self._conversation.state.sender else ""
+
+    def today(self) -> datetime:
+        return self._conversation.services.local()
+
+    def sentence(self, notice: Notice, call: Call | None = None, **values: object) -> str:
+        return self._conversation.phrases(notice, action=summary(self._conversation, call) if call else "", **values)
+
+    async def memories(self) -> list[str]:
+        return await memories.recall(self._conversation)
+
+    async def remember(self, note: str) -> None:
+        await memories.remember(self._conversation, note)
+
+    async def spent_today(self, agent: str, tokens: int = 0, cost: float = 0.0) -> tuple[int, float]:
+        return await budgets.spent_today(self._conversation.services, agent, tokens, cost)
 
     def reach_colleague(self, call: Call) -> None:
         colleagues.reach(self._conversation, call)
@@ -128,5 +160,5 @@ class ConversationJournal:
 
     def _tell_program(self, event: str, data: dict[str, str]) -> None:
         if (place := self._conversation.place).channel == API:
-            task = place.thread.partition("/")[2]
+            task = place.thread.rpartition("/")[2]
             records.emit(self._conversation, event, task, {"id": task, **data})

@@ -9,7 +9,7 @@ from typing import Any, Self
 import msgspec
 import structlog
 
-from agents.agent import AgentSettings
+from agents.agent_settings import AgentSettings
 from agents.events import File, Heard, TaskEvent, TaskStarted
 from agents.journal import Sender
 from gateway import ids
@@ -92,7 +92,7 @@ class Conversation:
     def agent_name(self) -> str:
         config = self.services.config
         if self.place.channel == API:
-            named = self.place.thread.partition("/")[0]
+            named = self.place.thread.rpartition("/")[0]
             return named if named in config.settings.agents else next(iter(config.settings.agents))
         return config.agent_name(self.place.channel)
 

@@ -8,8 +8,8 @@ from typing import Protocol
 import msgspec
 import structlog
 
-from agents.agent import restartable
-from agents.loop import Thinking
+from agents.events import TimerFired
+from agents.thinking import Thinking
 from gateway.approvals import chasing
 from gateway.conversation import events, inputs, reception, recovery
 from gateway.conversation.journal import ConversationJournal, Draining
@@ -71,7 +71,7 @@ class Worker:
             return
         conversation, jobs = self._conversation, self._jobs
         state = conversation.state
-        if self._inbox or ((state.approvals or state.ticket) and state.deadline() <= self._services.clock.now()):
+        if self._inbox or state.deadline() <= self._services.clock.now():
             self._start("read", self._read)
         if "read" not in jobs and "turn" not in jobs and not self._halted and state.agent_has_work():
             self._start("turn", self._turn)
@@ -136,6 +136,9 @@ class Worker:
                 await self._take(pending)
         chasing.chase(conversation)
         ticket_timers.look(conversation)
+        for task, due_at in conversation.state.agent.timers().items():
+            if due_at <= self._services.clock.now() and not conversation.state.silenced:
+                conversation.record(TimerFired(task))
 
     async def _take(self, pending: Input) -> None:
         conversation, state = self._conversation, self._conversation.state
@@ -144,7 +147,7 @@ class Worker:
             await self._sender.settled()  # a reply can overtake the platform's answer to our send
         await reception.take(conversation, pending, body)
         task = self._thinking.task
-        if task and (state.silenced or (state.agent.unread and restartable(state.agent, task))):
+        if task and (state.silenced or state.agent.is_overtaken(task)):
             self._thinking.interrupt()
 
     async def _turn(self) -> None:

@@ -5,6 +5,7 @@ import itertools
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -14,6 +15,7 @@ from gateway.store.protocol import Entry, Store, StoreUnavailable
 
 #: Seconds of real time, since a holder lives or dies in that. A dead holder's lease is free after this long.
 LEASE = 6.0
+_TURNS: WeakValueDictionary[tuple[int, str], asyncio.Lock] = WeakValueDictionary()
 
 
 class LeaseLost(StoreUnavailable):
@@ -24,11 +26,12 @@ async def update(
     store: Store, key: str, change: Callable[[str | None], str | None], expires_at: float | None = None
 ) -> str | None:
     """Replace a value atomically, and return the new one. `change` may be called several times."""
-    for attempt in itertools.count():
-        old = await store.get(key)
-        if (new := change(old)) == old or await store.swap(Entry(key, new, expires_at), old):
-            break
-        await asyncio.sleep(backoff(attempt, longest=8) / 100)
+    async with _TURNS.setdefault((id(store), key), asyncio.Lock()):  # only other nodes are left to race with
+        for attempt in itertools.count():
+            old = await store.get(key)
+            if (new := change(old)) == old or await store.swap(Entry(key, new, expires_at), old):
+                break
+            await asyncio.sleep(backoff(attempt, longest=8) / 100)
     return new
 
 

@@ -49,7 +49,7 @@ async def test_a_no_tells_the_customer_and_its_reason_reaches_only_the_agent(wor
 
 async def test_the_customer_keeps_chatting_while_the_request_waits(world, asked):
     await world.wecom.say("buyer", "几点下班")
-    assert world.wecom.last("buyer").text == "echo: 几点下班"
+    assert world.wecom.last("buyer").text.startswith("echo: 几点下班\n")
 
     await world.wecom.say("li", "ok")
 
