@@ -150,7 +150,7 @@ class Workflow(Settings):
     @cached_property
     def digests(self) -> dict[str, str]:
         """Each changes with its step's wiring and calls, and not with wording, patterns or times."""
-        digests = {}
+        digests: dict[str, str] = {}
         for name, step in self.steps.items():
             calls = sorted((key, call.tool, sorted(call.params.items())) for key, call in step.calls(name).items())
             does = (step.kind, calls, sorted(step.params.items()), step.preprocess, step.type, step.condition)

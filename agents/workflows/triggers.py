@@ -20,6 +20,14 @@ _CANCEL = re.compile(
     r"\W*(?:(?:算了|不用了|不要了|不退了|不办了|不辦了|取消|cancel|never ?mind|forget it|stop|no thanks)[吧啦]?\W*)+"
     r"(?:谢谢|謝謝|thanks)?\W*"
 )
+_JOINER = re.compile(
+    r"另外|顺便|順便|还有|還有|还想|還想|还要|還要|并且|並且|同时|同時|然后|然後|以及|再(?=帮|幫|查|改|问|問)"
+    r"|\b(?:and|also|then|plus|as well as)\b"
+)
+_REQUEST = re.compile(
+    r"[?吗嗎]|帮我|幫我|请问|請問|查|改|换|換|取消|发票|發票|推荐|推薦|告诉我|告訴我|到哪"
+    r"|\b(?:check|change|update|cancel|track|send|tell me|exchange|recommend|where is|(?:can|could) you)\b"
+)
 
 
 def fold(text: str) -> str:
@@ -31,26 +39,45 @@ def cancels(text: str) -> bool:
 
 
 class Triggers:
-    def __init__(self, workflows: dict[str, Workflow], writing: set[str]) -> None:
+    def __init__(self, workflows: dict[str, Workflow], writing: set[str], *, has_model: bool = False) -> None:
         """`writing` names the workflows that can write, which a mere question does not start."""
         phrases = [(fold(phrase), name) for name, workflow in workflows.items() for phrase in workflow.triggers]
         # The most specific phrase wins: 退款进度 before 退款.
         phrases.sort(key=lambda pair: -len(pair[0]))
         self._patterns = [(re.compile(_whole_words(phrase)), name) for phrase, name in phrases]
         self._writing = writing
+        self._has_model = has_model
 
     def match(self, text: str) -> str | None:
         if not self._patterns:
             return None
         text = fold(text)
+        wanted = list(self._wanted(text))
+        if self._has_model and any(name in self._writing and self._asks_for_more(text, name) for name in wanted):
+            return None  # a workflow would deal with one part and lose the rest
+        return wanted[0] if wanted else None
+
+    def _asks_for_more(self, text: str, name: str) -> bool:
+        """Whether another clause is a request of its own. A reason, such as 快递摔坏了, is not."""
+        joined = _JOINER.search(text)
+        named = [
+            (clause, next((other for pattern, other in self._patterns if pattern.search(clause)), None))
+            for clause in _CLAUSE.findall(_JOINER.sub(",", text))
+        ]
+        return any(other == name for _, other in named) and any(
+            other in self._writing or (_REQUEST.search(clause) and (joined or other))
+            for clause, other in named
+            if other != name
+        )
+
+    def _wanted(self, text: str) -> Iterator[str]:
         for pattern, name in self._patterns:
             # The last mention is the one that stands.
             for before, after in list(_mentions(pattern, text))[-1:]:
                 refused = _NEGATION.search(before) or _TAKEN_BACK.match(after)
                 doubted = name in self._writing and (_DOUBT.search(before + after) or cancels(text.split("\n")[-1]))
                 if not refused and not doubted:
-                    return name
-        return None
+                    yield name
 
 
 def _whole_words(phrase: str) -> str:
