@@ -10,7 +10,7 @@ from aiohttp import web
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
 from yarl import URL
 
-from channels.messages import Arrival, Attachment, Media, Outbound, SendResult
+from channels.messages import Arrival, Attachment, Inbound, Media, Outbound, SendResult
 
 
 def _base_url(value: str) -> str:
@@ -106,6 +106,9 @@ class Host(Protocol):
 
     def exclusive(self, key: str) -> AbstractAsyncContextManager[None]:
         """A block that one node at a time is in. It ends with OSError if this node loses its turn."""
+
+    async def wants_files(self, message: Inbound) -> bool:
+        """Ask before `keep`. False if the sender is not heard, or the message is stored with its files already."""
 
     async def keep(self, file: Media) -> Attachment:
         """Store a file that came inside a message."""

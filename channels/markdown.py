@@ -7,10 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
 
 _FORMATTED = re.compile(r"\*\*|`|\]\(|^#{1,6} ", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _FENCE = re.compile(r"\s*```[\w+-]*\s*")
+#: Stars that mask or multiply, which CommonMark would pair: 138****1234, li***@shop.example, 2**8, 20*30*40.
+_LITERAL_STARS = re.compile(
+    r"(?<!\*)(?:\*{4,}|(?<=[0-9A-Za-z])\*{3}(?=[0-9A-Za-z@])|(?<=[0-9])\*\*(?=[0-9])|(?<=[\w)])\*(?=[\w(@]))(?!\*)"
+)
+_CODE_OR_LITERAL_STARS = re.compile(rf"(```.*?```|`[^`\n]*`)|{_LITERAL_STARS.pattern}", re.DOTALL)
+#: Beside Chinese punctuation, CommonMark leaves a ** unpaired that every reader pairs. Not so in 张**，李**.
+_UNPAIRED_BOLD = re.compile(r"(?<!\*)\*\*(?![\s，。、；：）,;:)@])([^*]+)(?<!\s)\*\*(?!\*)")
 
 
 class Dialect(NamedTuple):
@@ -29,7 +37,16 @@ PLAIN = Dialect()
 
 
 def is_formatted(text: str) -> bool:
-    return bool(_FORMATTED.search(text))
+    return bool(_FORMATTED.search(_LITERAL_STARS.sub(" ", text)))
+
+
+def literal_stars(text: str) -> list[str]:
+    """The runs of * outside code that a client's own Markdown might swallow."""
+    return [found[0] for found in _CODE_OR_LITERAL_STARS.finditer(text) if not found[1]]
+
+
+def with_stars_escaped(text: str) -> str:
+    return _CODE_OR_LITERAL_STARS.sub(lambda found: found[1] or r"\*" * len(found[0]), text)
 
 
 def translate(text: str, dialect: Dialect = PLAIN) -> str:
@@ -40,7 +57,17 @@ def translate(text: str, dialect: Dialect = PLAIN) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("zero").enable(["emphasis", "backticks", "link", "image"])
+    parser = MarkdownIt("zero").enable(["emphasis", "backticks", "link", "image"])
+    parser.inline.ruler.before("emphasis", "stars", _take_literal_stars)
+    return parser
+
+
+def _take_literal_stars(state: "StateInline", silent: bool) -> bool:
+    if found := _LITERAL_STARS.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("stars", "", 0).content = found[0]
+        state.pos = found.end()
+    return bool(found)
 
 
 def _lines(text: str, dialect: Dialect) -> Iterator[str]:
@@ -72,11 +99,10 @@ def _inline(line: str, dialect: Dialect) -> str:
                 pieces.append(_link(dialect.escape(token.content), str(token.attrs["src"]), dialect))
             case "code_inline":
                 pieces.append(dialect.code + dialect.escape(token.content) + dialect.code)
+            case "stars":
+                pieces.append(token.content)
             case "text":
-                # Beside Chinese punctuation, CommonMark leaves a ** unpaired that every reader pairs.
-                pieces.append(
-                    re.sub(r"\*\*([^*]+)\*\*", rf"{dialect.bold}\1{dialect.bold}", dialect.escape(token.content))
-                )
+                pieces.append(_UNPAIRED_BOLD.sub(rf"{dialect.bold}\1{dialect.bold}", dialect.escape(token.content)))
             case _:
                 pieces.append(marks.get(token.markup, token.markup))
     return "".join(pieces)

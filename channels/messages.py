@@ -50,6 +50,8 @@ class Inbound(Struct, frozen=True, kw_only=True, omit_defaults=True):
     chat: str = ""
     #: Separates one sender's conversations, as mail threads do.
     thread: str = ""
+    #: Which of the channel's further accounts was written to. Each has its own conversations, as `Outbound.thread`.
+    account: str = ""
     #: The latest moment at which it can have been written: a stamp in whole seconds is rounded up.
     written_at: float | None = None
     #: Ids that name the very message being answered: a channel_message_id, or an id from `Sent`.
@@ -86,6 +88,8 @@ class Takeover(Struct, frozen=True, kw_only=True, omit_defaults=True):
     active: bool
     #: What they wrote to the user.
     text: str = ""
+    #: As in `Inbound`.
+    account: str = ""
 
 
 Arrival = Inbound | Bounce | Takeover

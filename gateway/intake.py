@@ -29,6 +29,7 @@ class ChannelHost(OwnValues):
 
     async def accept(self, message: Arrival) -> None:
         now = round(self.clock.now(), 3)
+        once = f"in/{message.id}"
         body: Message | Report
         if isinstance(message, Inbound):
             key, body = await self._conversation_of(message), Message(message, now)
@@ -36,10 +37,17 @@ class ChannelHost(OwnValues):
             link = await links.follow(self._services.store, self.name, message.echo)
             key = link.conversation if link and Place.of(link.conversation).channel == self.name else ""
             body = Report(bounce=replace(message, echo=link.message) if link else None)
+            once = f"bounce/{link.message}" if link else once  # each part of a split message can fail
         else:
-            key, body = self._place(message.user).key, Report(takeover=message)
+            key, body = self._place(message.user, thread=message.account).key, Report(takeover=message)
         if key:
-            await self._scheduler.deliver(key, f"in/{message.id}", msgspec.json.encode(body).decode())
+            await self._scheduler.deliver(key, once, msgspec.json.encode(body).decode())
+        if key and isinstance(message, Inbound) and files.kept(message.attachments):
+            await self.remember(_files_kept(key, message), "1", seconds=links.KEPT_FOR)
+
+    async def wants_files(self, message: Inbound) -> bool:
+        key = await self._conversation_of(message)
+        return bool(key) and not await self.recall(_files_kept(key, message))
 
     async def keep(self, file: Media) -> Attachment:
         return await files.keep(self._services, file)
@@ -49,7 +57,7 @@ class ChannelHost(OwnValues):
 
     async def _conversation_of(self, message: Inbound) -> str:
         """Empty for a sender who is not heard."""
-        place = self._place(message.sender, message.chat, message.thread)
+        place = self._place(message.sender, message.chat, message.thread or message.account)
         if message.clicked and (link := await links.follow(self._services.store, self.name, message.echoes[0])):
             place = place._replace(chat=Place.of(link.conversation).chat)
         if self._allowed is not None and not self._is_allowed(place, self._allowed):
@@ -75,6 +83,10 @@ class ChannelHost(OwnValues):
         if self._services.people.at(place) and not place.chat and _is_desk_work(message):
             return place._replace(thread="").key
         return place.key
+
+
+def _files_kept(conversation: str, message: Inbound) -> str:
+    return f"files_kept/{conversation}/{message.id}"
 
 
 def _is_desk_work(message: Inbound) -> bool:

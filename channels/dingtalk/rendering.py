@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from channels import markdown
+
 _TITLE_LENGTH = 40
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|[0-9]{1,9}[.)])\s")
@@ -18,7 +20,7 @@ class Rendered(NamedTuple):
 
 def render(text: str, style: str) -> Rendered:
     """DingTalk documents no escapes for its markdown, so whatever must arrive letter for letter goes as text."""
-    if style == "plain" or _ACTIVE.search(text):
+    if style == "plain" or _ACTIVE.search(text) or markdown.literal_stars(text):
         return Rendered("text", {"content": text})
     return Rendered("markdown", {"title": _title(text), "text": _with_line_breaks(text)})
 

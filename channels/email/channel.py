@@ -87,6 +87,8 @@ class Email(Channel[EmailSettings]):
         arrival = await asyncio.to_thread(self._arrival, raw)
         if isinstance(arrival, Inbound) and not arrival.machine:
             files = await asyncio.to_thread(files_in, raw, is_whole=is_whole)
+            if files and not await self.host.wants_files(arrival):
+                return
             kept = [await self.host.keep(file) if isinstance(file, Media) else file for file in files]
             arrival = replace(arrival, attachments=tuple(kept))
         if arrival:

@@ -4,6 +4,9 @@ from channels.fields import Fields, string
 from channels.messages import Outbound
 from channels.wecom.rendering import as_full_markdown
 
+#: Replaces the draft in a stream whose answer went to the same person's later message.
+SUPERSEDED = "…"
+
 
 def content_of(message: Outbound) -> str:
     return as_full_markdown(message.text, message.style)

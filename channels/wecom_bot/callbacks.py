@@ -79,10 +79,12 @@ class Callbacks:
         if kind in ("", "event"):
             return await self._take(body, context) if click_in(body) else None
         stream = hashlib.sha256(string(body, "msgid").encode()).hexdigest()[:32]
-        await self._change(stream, "", state="open", content="")
         context["stream"] = stream
         chat = string(body, "chatid") if string(body, "chattype") == "group" else ""
-        latest = _latest(chat, string(part(body, "from"), "userid"))
+        user = string(part(body, "from"), "userid")
+        latest, sender = _latest(chat, user), f"{chat}/{user}"
+        turn = await self._host.update(f"turn/{sender}", lambda last: str(int(last or 0) + 1), seconds=2 * _URL_LASTS)
+        await self._change(stream, "", state="open", content="", sender=sender, turn=turn)
         await self._host.remember(latest, to_json(context), seconds=_URL_LASTS)
         await self._take(body, context)
         return answers.stream(stream, "", finish=False)
@@ -90,7 +92,15 @@ class Callbacks:
     async def _poll(self, stream: str) -> Fields:
         if string(now := await self._read(stream), "state") == "ready":
             now = await self._change(stream, "ready", state="shown")
+            await self._host.remember(f"answered/{string(now, 'sender')}", stream, seconds=_STREAM_LASTS)
+        elif string(now, "state") == "open" and await self._is_superseded(now):
+            now = await self._change(stream, "open", state="abandoned", content=now["content"] and answers.SUPERSEDED)
         return answers.stream(stream, string(now, "content"), finish=string(now, "state") != "open")
+
+    async def _is_superseded(self, stream: Fields) -> bool:
+        """A burst gets one answer, in the stream of its last message."""
+        answered = await self._host.recall(f"answered/{string(stream, 'sender')}")
+        return answered is not None and int((await self._read(answered)).get("turn", 0)) > int(stream["turn"])
 
     async def _finish(self, stream: str, message: Outbound) -> bool:
         """A poll can reach any node, so the text waits in the store. It counts as sent once one has fetched it."""

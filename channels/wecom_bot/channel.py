@@ -54,7 +54,7 @@ class WeComBot(Channel[WeComBotSettings]):
         return len(as_full_markdown(text, style).encode())
 
     async def draft(self, message: Outbound) -> None:
-        await self._wire.draft(message)
+        await self._wire.draft(replace(message, user=await self._users.seen(message.user)))
 
     async def send(self, message: Outbound) -> SendResult:
         return await self._wire.send(replace(message, user=await self._users.seen(message.user)))

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from weakref import WeakValueDictionary
 
 import structlog
@@ -15,7 +16,7 @@ from channels.messages import Media, Outbound, RetryLater, SendResult, Sent, Unk
 from channels.sockets import CannotConnect, Socket, SocketKeeper
 from channels.wecom import rendering
 from channels.wecom.api import explain, failure, kind_of
-from channels.wecom_bot.answers import content_of, markdown, stream
+from channels.wecom_bot.answers import SUPERSEDED, content_of, markdown, stream
 from channels.wecom_bot.inbound import click_in
 from channels.wecom_bot.settings import WeComBotSettings
 
@@ -40,6 +41,8 @@ class RobotSocket(SocketKeeper):
         self._one_in_flight: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         #: The callbacks on this socket whose stream is not finished, and when each came.
         self._unanswered: dict[str, float] = {}
+        #: Those of them that show a draft, and to which chat and user.
+        self._drafted: dict[str, tuple[str, str]] = {}
 
     async def address(self) -> URL:
         return URL(self._settings.ws_base)
@@ -68,9 +71,10 @@ class RobotSocket(SocketKeeper):
             await self.store(string(part(body, "from"), "userid"), lambda: self._accept(socket, request, body))
 
     async def draft(self, message: Outbound) -> None:
-        if self._socket and (request := self._answerable(message)):
+        if (socket := self._socket) and (request := self._answerable(message)):
+            self._drafted[request] = (message.chat, message.user)
             await self._command(
-                self._socket, "aibot_respond_msg", stream(request, content_of(message), finish=False), request
+                socket, "aibot_respond_msg", stream(request, content_of(message), finish=False), request
             )
 
     async def send(self, message: Outbound) -> SendResult:
@@ -112,6 +116,7 @@ class RobotSocket(SocketKeeper):
         else:
             content = markdown(message)
             if request := self._answerable(message):
+                await self._finish_earlier(socket, message, request)
                 ack = await self._command(
                     socket, "aibot_respond_msg", stream(request, content_of(message), finish=True), request
                 )
@@ -121,6 +126,16 @@ class RobotSocket(SocketKeeper):
                     return int(ack.get("errcode", 0))
         to = {"chatid": message.chat or message.user, "chat_type": 2 if message.chat else 1}
         return int((await self._command(socket, "aibot_send_msg", to | content)).get("errcode", 0))
+
+    async def _finish_earlier(self, socket: Socket, message: Outbound, request: str) -> None:
+        """A burst gets one answer, in the stream of its last message."""
+        self._drafted = {each: to for each, to in self._drafted.items() if each in self._unanswered}
+        came_at, to = self._unanswered[request], (message.chat, message.user)
+        theirs = [each for each in self._drafted if each != request and self._drafted[each] == to]
+        for earlier in [each for each in theirs if self._unanswered[each] <= came_at]:
+            self._unanswered.pop(earlier, None)
+            with suppress(TimeoutError):  # the answer matters more
+                await self._command(socket, "aibot_respond_msg", stream(earlier, SUPERSEDED, finish=True), earlier)
 
     async def _upload(self, socket: Socket, file: Media) -> Fields:
         starts = range(0, len(file.data), _CHUNK)

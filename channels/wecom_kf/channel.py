@@ -67,7 +67,7 @@ class WeComKf(Channel[WeComKfSettings]):
 
     async def send(self, message: Outbound) -> SendResult:
         accounts = [account] if (account := message.context.get("account")) else await self._puller.accounts()
-        if len(accounts) != 1:
+        if not accounts:
             return Refused("customer service cannot write to someone first")
         text = as_text(message.text, message.style)
         if message.files:

@@ -6,6 +6,7 @@ import itertools
 import aiohttp
 import msgspec
 import structlog
+from msgspec.structs import replace
 
 from channels.base import Host, Unavailable
 from channels.fields import Fields, parts, string
@@ -91,10 +92,15 @@ class Puller:
         asking = [arrival for arrival in latest.values() if isinstance(arrival, Inbound)]
         found = await asyncio.gather(*(self._takeover(account, message) for message in asking))
         ahead = dict(zip((message.id for message in asking), found, strict=True))
+        # The first account's conversations are the ones that an address such as kf:<user> names.
+        further = "" if account == (await self.accounts())[0] else account
         for arrival in arrivals:
             if takeover := ahead.get(arrival.id):
-                await self._host.accept(takeover)
-            await self._host.accept(await retire_msgid(self._host, arrival) if isinstance(arrival, Bounce) else arrival)
+                await self._host.accept(replace(takeover, account=further))
+            if isinstance(arrival, Bounce):
+                await self._host.accept(await retire_msgid(self._host, arrival))
+            else:
+                await self._host.accept(replace(arrival, account=further))
 
     async def _takeover(self, account: str, message: Inbound) -> Takeover | None:
         try:

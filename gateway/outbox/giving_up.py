@@ -39,9 +39,14 @@ def bounced(conversation: Conversation, bounce: Bounce, message: events.Queued) 
         conversation.record(events.Bounced(message.id, bounce.reason))
         _find_another_way(conversation, message, bounce.reason)
         return
+    outbox, allowance = conversation.state.outbox, conversation.channel.allowance
+    is_late = allowance and outbox.has_reopened_since(message.id, allowance.sends)
+    if message.id in outbox.queue:  # its remaining parts go with the copy
+        conversation.record(events.Dropped(message.id))
     # Under a new id, since the platform has seen the old one.
     conversation.send(**{name: value for name, value in asdict(message).items() if name != "id"})
-    hold(conversation, bounce.reason)
+    if not is_late:
+        hold(conversation, bounce.reason)
 
 
 def _find_another_way(conversation: Conversation, message: events.Queued, reason: str) -> None:

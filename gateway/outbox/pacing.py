@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from channels import Clock, Rate
+from gateway.outbox.floods import Floods
 
 #: Sends do not arrive with the spacing that they left with.
 _MARGIN = 1.05
@@ -12,6 +13,8 @@ _MARGIN = 1.05
 
 class Pacer:
     def __init__(self, rates: Sequence[Rate], clock: Clock) -> None:
+        #: The pacing of what comes in.
+        self.floods = Floods()
         self._clock = clock
         self._per_chat = [rate for rate in rates if rate.per == "chat"]
         self._overall = [rate for rate in rates if rate.per == "channel"]

@@ -8,6 +8,7 @@ import aiohttp
 
 from channels import Outbound
 from gateway.conversation.log import Conversation
+from gateway.replies.references import defused
 
 #: Seconds before a turn counts as slow, and between drafts.
 SLOW_AFTER, _DRAFT_EVERY = 8.0, 1.0
@@ -62,11 +63,10 @@ class Progress:
 
     async def _send_draft(self) -> None:
         conversation, channel = self._conversation, self._conversation.channel
-        if not self._is_quiet() or channel.size(self._text, "markdown") > channel.max_size:
+        text = defused(self._text)
+        if not self._is_quiet() or channel.size(text, "markdown") > channel.max_size:
             return
         context = conversation.state.sender.context if conversation.state.sender else {}
         user, chat = conversation.user, conversation.place.chat
         with suppress(aiohttp.ClientError, OSError):  # the answer itself follows through the outbox
-            await channel.draft(
-                Outbound(id="", text=self._text, style="markdown", context=context, user=user, chat=chat)
-            )
+            await channel.draft(Outbound(id="", text=text, style="markdown", context=context, user=user, chat=chat))

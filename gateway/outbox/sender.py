@@ -19,6 +19,7 @@ from gateway.conversation import events, links
 from gateway.conversation.log import Conversation
 from gateway.outbox.giving_up import give_up, hold
 from gateway.outbox.state import Pending
+from gateway.replies.references import defused
 
 #: Seconds between attempts at most. After an unknown outcome, each attempt may be a duplicate.
 _LONGEST_WAIT, _LONGEST_WAIT_IF_UNKNOWN = 60.0, 600.0
@@ -138,10 +139,14 @@ class Sender:
         message, conversation = pending.message, self._conversation
         style: Literal["plain", "markdown"] = "markdown" if message.voice == "agent" else "plain"
         heading = f"#{message.reference} " if message.reference and not message.closes else ""
+
+        def shown(text: str) -> str:
+            return heading + text if message.reference else defused(text)
+
         end = first_part(
-            message.text, pending.offset, self._channel.max_size, lambda text: self._channel.size(heading + text, style)
+            message.text, pending.offset, self._channel.max_size, lambda text: self._channel.size(shown(text), style)
         )
-        text, last = heading + message.text[pending.offset : end], end >= len(message.text)
+        text, last = shown(message.text[pending.offset : end]), end >= len(message.text)
         digest = zlib.crc32((message.files[0].id if message.files else text).encode())
         latest = conversation.state.sender.context if conversation.state.sender else {}
         part = Outbound(

@@ -6,7 +6,7 @@ from gateway.conversation import events
 
 #: Seconds for which sends are remembered: the longest rate window, and WeCom's check for duplicates.
 REMEMBERED_FOR = 3600.0
-_MOST_TIMES = 1000
+_MOST_TIMES, _MOST_RATIONED = 1000, 50
 
 
 class Pending(Struct, omit_defaults=True):
@@ -26,6 +26,8 @@ class Outbox(Struct, omit_defaults=True):
     #: Where the platform rations sends: how many are left, and until when.
     left: int | None = None
     until: float | None = None
+    #: The message of each of the latest rationed sends.
+    rationed: list[str] = []
     #: The number of the event that last shut the window, and why. Nothing is sent until the person writes again.
     shut_at: int = 0
     why_shut: str = ""
@@ -34,13 +36,21 @@ class Outbox(Struct, omit_defaults=True):
         """Staff have been told of all that waits."""
         return bool(self.shut_at) and all(pending.seq < self.shut_at for pending in self.queue.values())
 
+    def has_reopened_since(self, message_id: str, allowed: int) -> bool:
+        """None of the message went out in the present window, which began with `allowed` sends."""
+        if self.left is None or message_id in self.queue:
+            return False
+        return message_id not in self.rationed[::-1][: allowed - self.left]
+
     def apply(self, event: events.OutboxEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Queued):
             self.queue[event.id] = Pending(event, seq, at)
             return
         if isinstance(event, events.Delivered):
             self._remember(event.digest, at)
-            self.left = self.left and self.left - 1
+            if self.left:
+                self.left -= 1
+                self.rationed = [*self.rationed, event.id][-_MOST_RATIONED:]
             if event.upto is not None:
                 self.queue[event.id].offset = event.upto
                 self.queue[event.id].parts += 1

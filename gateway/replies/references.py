@@ -1,16 +1,21 @@
 """Short references such as #7K3Q."""
 
+import html
 import re
 import secrets
 import unicodedata
 from collections.abc import Container
 from typing import NamedTuple
 
+from channels import markdown
+
 #: Without 0, 1, I, L, O and U, which are misread.
 _ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 _CHARACTER = "0-9A-Za-z０-９Ａ-Ｚａ-ｚ"
 _WRITTEN = re.compile(rf"(?:([#＃]) ?|(?<![{_CHARACTER}./=_-]))([{_CHARACTER}]{{4}})(?![{_CHARACTER}])")
 _HEADING = re.compile(r"[\s>*_\\]*#([0-9A-Z]{4})(?![0-9A-Za-z])")
+#: What a client may hide when it shows or quotes a line.
+_MARKUP = re.compile(r"^[-+>#\s]*\s|^-+|[*_~`\\]")
 
 
 class Typed(NamedTuple):
@@ -56,6 +61,18 @@ def heading(quote: str) -> str | None:
     """The reference that a quoted message starts with. One further in may be a customer's own words."""
     found = _HEADING.match(quote)
     return found[1] if found else None
+
+
+def defused(text: str) -> str:
+    """For a message with no reference of its own: quoting a line that starts with one would answer the real request."""
+    return "".join(f"· {line}" if _passes_for_heading(line) else line for line in text.splitlines(keepends=True))
+
+
+def _passes_for_heading(line: str) -> bool:
+    if "#" not in (folded := unicodedata.normalize("NFKC", html.unescape(line))):
+        return False
+    forms = (line, folded.upper(), markdown.translate(line))
+    return any(_mixed(found) for form in forms for shown in (form, _MARKUP.sub("", form)) if (found := heading(shown)))
 
 
 def _mixed(reference: str) -> bool:

@@ -22,7 +22,7 @@ _ASKING = re.compile(
     rf"|有(?:[没沒]有)?{_PERSON_ZH}|^\W*(?:(?:人工|真人)\W*)+$|^\W*客服\W*$"
     r"|\b(?:talk|speak|chat|connect|transfer|escalate|put me through)(?:ing|(?<=connect)ed|(?<=transfer)red)?"
     r"(?: me| this| directly)? (?:to|with) "
-    rf"(?:an? |the |your |some )?{_PERSON_EN}\b"
+    rf"(?!the agent\b)(?:an? |the |your |some )?{_PERSON_EN}\b"  # "the agent" is the bot
     r"|\b(?:want|need|get me|give me|like|demand) (?:an? "
     rf"|your )(?!person|someone){_PERSON_EN}\b(?! (?:for|to|who|hair))"
     r"|\b(?:is there|can|could) (?:an? |any )(?:human|(?:real|live|actual) (?:person|human|agent))\b(?! hair)"
@@ -38,6 +38,21 @@ _DECLINED = re.compile(
 _ABOUT = re.compile(
     r"(?:客服)?(?:[说說](?:可以|了|[过過]|的)|[问問]?[过過]了|[几幾][点點]|的?(?:上班|工作|服[务務])[时時][间間])"
 )
+#: A condition leaves it to the agent, which can hand over. "If possible" is only politeness.
+_IF_EN = (
+    r"(?:if|unless|in case)\b(?! (?:(?:at all |it'?s |it is |that'?s )?(?:possible|ok|okay)|you (?:don'?t|do not) mind"
+    r"|(?:you|i) (?:can|could|may|would|please)(?![\w']| not)|(?:any|some)(?:one|body)|there(?: is|'s) (?:one|an?)\b))"
+)
+_IF_ZH = (
+    r"(?:如果|假如|(?<![主只重需])要是|[万萬]一|若(?!干))(?!可以|方便|可能)"
+    r"|不(?:了|行|好)(?:的[话話]|就|再)|否[则則]|(?<!要)不然|必要[时時]"
+)
+#: In the request's own clause, or in the one before.
+_CONDITION_BEFORE = re.compile(
+    rf"(?:(?:^|[,.;!?。\n]|\b(?:and|but|so|or|only))\s*(?:{_IF_EN}|otherwise\b)|{_IF_ZH})"
+    r"[^,.;!?。\n]*(?:,[^,.;!?。\n]*)?\Z"
+)
+_CONDITION_AFTER = re.compile(rf"(?: agent| being| please)?,? (?:only )?{_IF_EN}")
 #: Every request holds one of these, so ordinary chat is spared the full pattern.
 _HINT = re.compile(
     "[人仁]|客服|[经經]理|主管|[领領][导導]|human|person|people|being"
@@ -50,7 +65,13 @@ _SPAN = 1000
 
 def wants_human(text: str) -> bool:
     text = fold(text if len(text) <= 2 * _SPAN else f"{text[:_SPAN]}\n{text[-_SPAN:]}")
-    return bool(_HINT.search(text)) and any(
-        not _DECLINED.search(text, max(0, found.start() - 40), found.start()) and not _ABOUT.match(text, found.end())
-        for found in _ASKING.finditer(text)
+    return bool(_HINT.search(text)) and any(_is_meant(text, *found.span()) for found in _ASKING.finditer(text))
+
+
+def _is_meant(text: str, start: int, end: int) -> bool:
+    return not (
+        _DECLINED.search(text, max(0, start - 40), start)
+        or _ABOUT.match(text, end)
+        or _CONDITION_BEFORE.search(text, max(0, start - 120), start)
+        or _CONDITION_AFTER.match(text, end)
     )
