@@ -79,7 +79,7 @@ class Writes:
         """A write never rests on stale data. After a wait, whatever the contract watches is read again too."""
         for read in basis:
             reader, fields = self._tools.get(read.tool), facts.watched(tool.contract, read)
-            if reader is None or reader.writes:
+            if reader is None or reader.writes or reader.is_builtin:
                 if fields:
                     return Problem("unreadable", f"{read.tool} is no longer offered as a read")
                 continue

@@ -45,11 +45,14 @@ class State(Struct, omit_defaults=True):
 
     def deadline(self) -> float:
         times = [approval.deadline() for approval in self.approvals.values()]
+        times += [] if self.silenced else self.agent.timers().values()
         return min(filter(None, [*times, self.ticket.due_at if self.ticket else None]), default=NEVER)
 
     def wake_at(self) -> float | None:
         if self.may_send() or self.posts or self.agent_has_work():
             return 0.0
+        if self.agent.timers():
+            return self.deadline()
         return self.deadline() if self.approvals or self.ticket or self.desk.open or self.outbox.queue else None
 
     def holders(self, item: str) -> Holders | None:
