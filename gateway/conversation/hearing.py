@@ -13,9 +13,8 @@ from gateway.conversation.sizing_up import SizedUp
 from gateway.frustration import Mood
 from gateway.replies import desk
 from gateway.replies.wants_human import wants_human
-from gateway.tickets import opening
+from gateway.tickets import opening, routing
 
-_FLOOD_WINDOW = 60.0
 _LONGEST_QUOTE = 500
 
 
@@ -25,21 +24,28 @@ def hear(conversation: Conversation, message: Message, sized: SizedUp) -> None:
         conversation.record(events.Ignored(inbound.id, "machine"))
         return
     if not conversation.place.user:  # a team's group, which has a desk and no agent
+        conversation.record(events.Introduced("", "", inbound.context))  # so that answers stay in the thread
         desk.take_reply(conversation, message, sized.answered)
         return
     _introduce(conversation, inbound)
     _open_window(conversation, message)
     if sized.customer not in (None, state.customer):
         conversation.record(events.Linked(sized.customer or ""))
+    asks_for_person = not state.silenced and wants_human(inbound.text)
+    text, sent = _words(conversation, inbound, sized.answered), files.kept(inbound.attachments)
+    if _is_flood(conversation, message, is_urgent=asks_for_person and state.ticket is None):
+        conversation.record(events.Ignored(inbound.id, "flood", text))
+        return
     if sized.about_link:
         conversation.send(sized.about_link, "aside")
         return
-    asks_for_person = not state.silenced and wants_human(inbound.text)
+    confirms = {item.id for item in state.desk.open.values() if item.kind == "confirm"}
     if desk.take_reply(conversation, message, sized.answered) and (conversation.person or not asks_for_person):
-        return
-    text, sent = _words(conversation, inbound, sized.answered), files.kept(inbound.attachments)
-    if _is_flood(conversation, message) and not (asks_for_person and state.ticket is None):
-        conversation.record(events.Ignored(inbound.id, "flood", text))
+        # Files with a requester's answer belong to their own case, which the approver or staff will see.
+        if sent and (not conversation.person or confirms - state.desk.open.keys()):
+            conversation.record(Heard(text, inbound.id, True, sent, round(mood.score, 2), mood.reasons))
+            if state.ticket:
+                opening.forward(conversation, state.ticket, text, sent)
         return
     withdraws = withdrawal.is_asked(conversation, inbound.text)
     dealt_with = state.silenced or asks_for_person or withdraws
@@ -48,19 +54,21 @@ def hear(conversation: Conversation, message: Message, sized: SizedUp) -> None:
         opening.forward(conversation, state.ticket, text, sent)
     if withdraws:
         withdrawal.withdraw_named(conversation, inbound.text)
-    if asks_for_person:
-        opening.escalate(conversation, "asked_for_person")
-        opening.tell_user(conversation)
-    elif not state.silenced and (conversation.is_upset or (mood.threat and conversation.acts_on_moods)):
-        _calm(conversation, mood)
+    if not state.silenced:
+        _react(conversation, mood, asks_for_person=asks_for_person)
 
 
-def _calm(conversation: Conversation, mood: Mood) -> None:
+def _react(conversation: Conversation, mood: Mood, *, asks_for_person: bool) -> None:
     threshold, state = conversation.services.config.settings.frustration.threshold, conversation.state
-    in_a_row = len(list(takewhile(lambda past: past[1] > threshold, reversed(state.agent.moods))))
-    if not state.ticket and (mood.threat or in_a_row >= conversation.agent.escalation.count("frustration")):
-        opening.escalate(conversation, "frustration")
-        opening.tell_user(conversation, sorry=True)
+    moods = state.agent.moods if conversation.acts_on_moods else []
+    in_a_row = len(list(takewhile(lambda past: past[1] > threshold, reversed(moods))))
+    threatens = mood.threat and conversation.acts_on_moods
+    boils_over = threatens or (in_a_row > 0 and in_a_row >= routing.frustration_count(conversation))
+    is_news = asks_for_person or (boils_over and state.ticket is None)
+    if boils_over or asks_for_person:
+        opening.escalate(conversation, "frustration" if boils_over else "asked_for_person")
+    if is_news:
+        opening.tell_user(conversation, sorry=boils_over or in_a_row > 0)
     elif in_a_row == 1 and conversation.channel.notices != "never" and (state.outbox.left or 3) > 2:
         conversation.send(conversation.phrases("sorry"), "aside", optional=True)
 
@@ -88,15 +96,13 @@ def _open_window(conversation: Conversation, message: Message) -> None:
         conversation.record(events.WindowOpened())
 
 
-def _is_flood(conversation: Conversation, message: Message) -> bool:
+def _is_flood(conversation: Conversation, message: Message, *, is_urgent: bool) -> bool:
     settings: ChannelSettings = conversation.channel.settings
-    recent = conversation.arrivals
     if not settings.rate_limit or conversation.person:
         return False
-    recent[:] = [at for at in recent if at > message.written_at - _FLOOD_WINDOW]
-    if len(recent) > settings.flood_limit:
-        return True
-    recent.append(message.written_at)
-    if len(recent) > settings.flood_limit:
+    services, place = conversation.services, conversation.place
+    floods = services.pacers[place.channel].floods
+    level = floods.count(place.user, message.written_at, services.clock.now(), settings.flood_limit)
+    if level == "just_over":
         conversation.send(conversation.phrases("too_fast"), "aside", optional=True)
-    return len(recent) > settings.flood_limit
+    return level != "within" and not (is_urgent and floods.excuse(place.user))

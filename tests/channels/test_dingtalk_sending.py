@@ -64,10 +64,13 @@ def test_a_link_that_would_type_for_the_reader_stays_text(text):
 
 @given(st.text(alphabet="a中#*>-|`~ \n\r1.", min_size=1))
 def test_rendering_changes_only_white_space_and_always_gives_a_title(text):
-    fields = render(text, "markdown").fields
+    kind, fields = render(text, "markdown")
 
-    assert fields["text"].split() == text.split()
-    assert 0 < len(fields["title"]) <= 40
+    if kind == "text":  # as 1*1 must go
+        assert "*" in text and fields == {"content": text}
+    else:
+        assert fields["text"].split() == text.split()
+        assert 0 < len(fields["title"]) <= 40
 
 
 @pytest.mark.parametrize("unit", ["退款😀", '"\\\x01', "a\n"])
