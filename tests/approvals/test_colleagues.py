@@ -43,8 +43,6 @@ async def test_only_listed_colleagues_are_notified(world):
     assert ["客户到店" in text for text in world.wecom.texts("zhao")] == [True]
 
 
-@pytest.mark.crashes
-@pytest.mark.xfail(strict=True, reason="a built-in's result goes stale after 30 s, and reading it again crashes")
 async def test_a_colleagues_yes_is_no_approval_and_is_not_asked_for_again_after_a_late_one(world):
     world.model.play(QUESTION, call("refund", order_id=ORDER, amount=300), "已退款")
     await ask(world)
