@@ -28,6 +28,10 @@ _AMOUNT = re.compile(
     r"|[美欧港日]元|人民币|(?:yuan|rmb|cny|usd|dollars?|euros?)(?![a-z]))",
     re.I,
 )
+# 块 also counts pieces (两块电池), and 一块 means "together".
+_PIECES = re.compile(
+    "一块(?![钱1-9一二两三四五六七八九])|[1-9两二三四五六七八九]块(?![钱的吧吗了啊呢就也都一二两三四五六七八九])[\u4e00-\u9fff]"
+)
 _ORDER = re.compile(
     rf"{_BEFORE}(?=[A-Za-z0-9-]{{0,12}}[0-9])[A-Za-z0-9]{{1,40}}(?:-[A-Za-z0-9]{{1,40}}){{0,5}}{_AFTER}"
 )
@@ -63,7 +67,7 @@ def _built_in(text: str) -> Iterator[tuple[int, int, str, str]]:
 
 
 def _amount(match: re.Match[str]) -> str | None:
-    if match[0] == "一块":  # also "together" and "a piece of"
+    if _PIECES.match(match.string, match.start()):
         return None
     value = number(match["marked"] or match["plain"])
     if value is None:

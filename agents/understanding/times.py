@@ -38,7 +38,7 @@ _ENGLISH_DAY = "(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
 
 
 def time_range(text: str, now: datetime) -> Range | None:
-    """Start and exclusive end, in the zone of `now`. None if the text names no period, several, or an impossible one."""
+    """Start and exclusive end, in the zone of `now`. None for no period, several, or an impossible one."""
     text = text[:MOST_CHARACTERS].lower()
     if not _HINT.search(text) and not any(map(text.__contains__, _ENGLISH_HINTS)):
         return None
@@ -66,12 +66,15 @@ def _combined(text: str, named: list[tuple[re.Match[str], _Reader]], now: dateti
         match, read = named[1]
         parts = match.groupdict("")
         end = periods[1][1]
-        # The second end borrows what it leaves out from the first: 去年3月到5月, 上周一到周五.
+        # One end borrows what it leaves out from the other: 去年3月到5月, 上周一到周五.
         if read is _weekday and not parts["shift"]:
             end = read(parts, start)[1]
+        elif read is named[0][1] is _date and parts.get("year") and not named[0][0].groupdict().get("year"):
+            start = read(named[0][0].groupdict("") | {"year": parts["year"]}, now)[0]
+            start = start if start < end else _moved(start, "year", -1)
         elif read is _date and not parts.get("year") and not parts.get("shift"):
             end = read(parts | {"year": str(start.year)}, now)[1]
-            if end <= start and int(_month(parts["month"])) < start.month - 6:
+            if end <= start and _month(parts["month"]) < start.month - 6:
                 end = read(parts | {"year": str(start.year + 1)}, now)[1]
     elif len(set(periods)) > 1 or re.match("[之以]前|[之以]后", after) or before.endswith(("before ", "after ")):
         return None
@@ -149,7 +152,9 @@ def _weekday(parts: dict[str, str], now: datetime) -> Range:
     name = parts["day"]
     index = _WEEKDAYS.index(name) if name in _WEEKDAYS else 6 if name in "日天" else _count(name) - 1
     days = index - now.weekday()
-    if name in _WEEKDAYS and parts["shift"] == "last":  # the latest one, while 上周五 is that of last week
+    if (
+        name in _WEEKDAYS and parts["shift"] == "last" and "week" not in parts
+    ):  # the latest one, while 上周五 is that of last week
         return _period("day", days % 7 - 7, now)
     return _period("day", days + 7 * _SHIFTS.get(parts["shift"], 0), now)
 
@@ -194,6 +199,7 @@ def _forms() -> list[tuple[re.Pattern[str], _Reader]]:
         ),
         ("(?P<shift>last|previous|this|next) (?P<unit>weekend|week|month|quarter|year)", _relative),
         (f"(?:(?P<shift>last|this|next) )?(?P<day>{'|'.join(_WEEKDAYS)})", _weekday),
+        (f"(?P<day>{'|'.join(_WEEKDAYS)}) (?:of )?(?P<shift>last|this|next) (?P<week>week)", _weekday),
         (f"(?:past|last(?= {_COUNT} )) (?:(?P<count>{_COUNT}) )?(?P<unit>{_ENGLISH_UNIT})s?", _recent),
         (f"(?P<count>{_COUNT}) (?P<unit>{_ENGLISH_UNIT})s? ago", _ago),
         (rf"{_MONTH}\.? {_ENGLISH_DAY}(?:{_JOIN}(?P<last>[0-9]{{1,2}})(?:st|nd|rd|th)?)?{_ENGLISH_YEAR}", _date),
