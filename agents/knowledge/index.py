@@ -43,7 +43,7 @@ def _fit(asked: set[str], paragraph: Paragraph) -> int:
     if _size(shared) >= 2:
         return covered >= 0.6 or (covered >= 0.4 and named >= 0.3) or (covered >= 0.25 and named >= 0.75)
     # One word alone is weak evidence: it must be much of the query and of the title.
-    return _size(shared) >= 1 and named > 0 and (covered == 1 or min(covered, named) >= 0.5)
+    return _size(shared) >= 1 and covered >= 0.5 and named >= 0.4
 
 
 def _size(found: set[str]) -> float:

@@ -41,7 +41,7 @@ def xlsx_entries(file: Path) -> Iterator[tuple[str, str]]:
                 raise ValueError(f"larger than {MOST_UNPACKED_MEGABYTES} MB unpacked; split it")
         with CalamineWorkbook.from_path(file) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = [(name, book.get_sheet_by_name(name)) for name in names]
+            sheets = [(name, book.get_sheet_by_name(name, load_merged_cells=True)) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(f"not a readable workbook ({error}); save it as xlsx, with no password") from None
     read = False
