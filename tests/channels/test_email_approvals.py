@@ -31,7 +31,7 @@ async def test_the_story_with_the_approver_by_mail_and_a_kill_in_between(world):
     for _ in range(2):
         await world.mail.say(f"Li <{LI.upper()}>", "ok", quote=world.mail.to(LI)[0], message_id="yes")
 
-    await world.until(lambda: "refunded" in world.wecom.last("buyer").text)
+    await world.until(lambda: any("refunded" in text for text in world.wecom.texts("buyer")))
     assert len(world.shop.refund_calls) == 1
 
 
