@@ -13,7 +13,7 @@ from agents.state import Call
 from agents.tools.contract import ToolSettings
 from agents.workflows.definition import Workflow
 
-USE_DOMAIN, REMEMBER = "use_domain", "remember"
+USE_DOMAIN, REMEMBER, DELEGATE_TO = "use_domain", "remember", "delegate_to_"
 MAX_DEPTH = 3
 
 
@@ -46,11 +46,16 @@ def abilities_of(
     for name in settings.delegates:
         about = agents[name].description or f"Give work to the agent {name}."
         contract = builtins.contract(about).model_copy(update={"input": agents[name].accepts})
-        found[f"delegate_to_{name}"] = Ability(contract, partial(_delegate, name))
+        found[f"{DELEGATE_TO}{name}"] = Ability(contract, partial(_delegate, name))
     if settings.memory:
         about = "Keep a lasting fact or preference that the user has stated, for later conversations."
         found[REMEMBER] = Ability(builtins.contract(about, note={"type": "string", "maxLength": 200}), _remember)
     return found
+
+
+def delegate_task(call: Call) -> str:
+    """The id of the task that does the work that this call delegates."""
+    return f"{call.task}.{call.id[:4]}"
 
 
 async def _reach_colleague(journal: Journal, call: Call) -> None:
@@ -82,8 +87,8 @@ async def _delegate(agent: str, journal: Journal, call: Call) -> None:
         _refuse(journal, call, f"work is delegated {MAX_DEPTH} deep at most; do it yourself, or say that you cannot")
     else:
         journal.record(events.CallHeld(call.task, call.id, "answer"))
-        child = f"{call.task}.{call.id[:4]}"
-        journal.record(events.TaskStarted(child, agent=agent, for_call=call.id, brief=to_json(call.arguments)))
+        brief = to_json(call.arguments)
+        journal.record(events.TaskStarted(delegate_task(call), agent=agent, for_call=call.id, brief=brief))
 
 
 async def _remember(journal: Journal, call: Call) -> None:

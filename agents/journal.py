@@ -21,6 +21,7 @@ Notice = Literal[
     "read_only",
     "undone",
     "nothing_done",
+    "nothing_else_done",
     "still_pending",
     "still_unknown",
     "not_done",

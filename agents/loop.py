@@ -46,7 +46,7 @@ class ModelLoop:
         self._callable = [*settings.tools, *self._own_tools]
         self._offers = {name: pipeline.offer(name) for name in (*self._callable, planning.TOOL)}
         self._prefix = prompt.stable_prefix(settings, has_tools=bool(self._callable))
-        self._can_write = any(tool.writes for tool in pipeline.tools.values())
+        self._claims = claims.Claims(pipeline.tools)
 
     async def take_step(self, turn: Turn, task: Task) -> None:
         journal, tools = turn.journal, self._pipeline.tools
@@ -62,8 +62,9 @@ class ModelLoop:
             and planning.is_complex("\n".join(task.heard))
         )
         paragraphs = await briefing.consult(journal, task, self._knowledge) if self._knowledge else []
+        memories = await briefing.relevant_memories(journal, task) if self._settings.memory else []
         model = self._model_for(journal, task, plans=plans)
-        request = await self._request(journal, task, model, paragraphs, plans=plans)
+        request = await self._request(journal, task, model, paragraphs, memories, plans=plans)
         if plans:
             seconds = self._settings.planning_budget * (_HURRY if journal.is_upset else 1)
             turn = turn._replace(deadline=min(turn.deadline, asyncio.get_running_loop().time() + seconds))
@@ -79,7 +80,7 @@ class ModelLoop:
             offered = [*self._callable, planning.TOOL] if plans else self._callable
             proposing.propose(journal, task, answer, self._pipeline, offered, self._settings.max_rounds)
         elif answer:
-            self._answer(journal, task, answer, paragraphs)
+            self._answer(journal, task, answer, paragraphs, memories)
 
     async def think(self, turn: Turn, task: Task, instructions: str, data: str) -> str | None:
         """For a workflow's model step."""
@@ -96,13 +97,20 @@ class ModelLoop:
         return fast if is_simple or journal.is_upset else main
 
     async def _request(
-        self, journal: Journal, task: Task, model: Model, paragraphs: list[Paragraph], *, plans: bool
+        self,
+        journal: Journal,
+        task: Task,
+        model: Model,
+        paragraphs: list[Paragraph],
+        memories: list[str],
+        *,
+        plans: bool,
     ) -> Request:
         state = journal.state
         messages, unshown = prompt.history(state, task, self._pipeline.clock.now())
-        shown = "\n".join(message.get("content") or "" for message in messages) if state.facts else ""
+        shown = "\n".join(str(message.get("content")) for message in messages) if state.facts else ""
         note = context.pinned(journal, task, shown, unshown)
-        if self._settings.memory and (memories := await briefing.relevant_memories(journal, task)):
+        if memories:
             note["remembered"] = memories
         system = f"{self._prefix}\n# Notes\n{prompt.to_json(note)}"
         if self._knowledge:
@@ -115,7 +123,9 @@ class ModelLoop:
         offers: list[dict[str, Any]] = [self._offers[name] for name in names]
         return Request([{"role": "system", "content": system}, *messages], offers, _draft(journal, task))
 
-    def _answer(self, journal: Journal, task: Task, answer: Answer, paragraphs: list[Paragraph]) -> None:
+    def _answer(
+        self, journal: Journal, task: Task, answer: Answer, paragraphs: list[Paragraph], memories: list[str]
+    ) -> None:
         if prompt.NEEDS_PERSON in answer.text:
             undoing.give_up(journal, task, "no_progress", answer.text.replace(prompt.NEEDS_PERSON, "").strip())
             return
@@ -124,7 +134,7 @@ class ModelLoop:
             return
         text = f"{answer.text}{journal.sentence('cut_off')}" if answer.cut_off else answer.text
         text = briefing.with_sources(journal, task, text, paragraphs) if paragraphs else text
-        journal.say(task, claims.truthful(journal, task, text) if self._can_write else text)
+        journal.say(task, self._claims.truthful(journal, task, text, memories))
         journal.record(events.TaskEnded(task.id, "answered"))
 
 
@@ -138,8 +148,10 @@ def _draft(journal: Journal, task: Task) -> Callable[[str], None] | None:
 def _without_model(journal: Journal, task: Task, error: ModelUnavailable) -> None:
     """If the model was only to put an outcome into words, the gateway's own sentence will do."""
     calls = journal.state.current_calls(task)
-    for call in calls:
-        if call.writes and call.status == "done":
+    delegates = tuple(abilities.delegate_task(call) for call in calls)
+    for call in reversed(journal.state.calls_of(task)):
+        is_untold = call.id in task.current or call.id in task.plan_calls.values() or call.task.startswith(delegates)
+        if is_untold and call.writes and call.status == "done":
             journal.announce(task, "write_done", call)
     if calls and all(call.writes and call.status in ("done", "declined") for call in calls):
         journal.record(events.TaskEnded(task.id, "answered"))

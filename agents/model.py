@@ -164,7 +164,7 @@ class Model:
             raise ModelUnavailable(
                 f"HTTP {status}",
                 transient=status >= 500 or status in _TRANSIENT,
-                retry_after=float(wait) if wait.isdecimal() else 0.0,
+                retry_after=float(wait) if wait.replace(".", "", 1).isdecimal() else 0.0,
             ) from None
         except any_error as error:
             raise ModelUnavailable(type(error).__name__) from None

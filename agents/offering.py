@@ -1,10 +1,11 @@
 """Which tools the model is shown. Where there are many, only those of the domains in play."""
 
 from collections import Counter
+from itertools import islice
 
 from agents.agent_settings import AgentSettings
 from agents.knowledge.words import words
-from agents.state import AgentState, Task
+from agents.state import AgentState, Said, Task
 from agents.tools.tool import Tool
 
 
@@ -24,15 +25,20 @@ class Domains:
         self._telling = {name: {word for word in own if spread[word] == 1} for name, own in vocabulary.items()}
 
     def in_play(self, state: AgentState, task: Task) -> set[str]:
-        text = "\n".join(task.heard)[:2000].casefold()
+        used = [self._of_tool.get(call.tool, "") for call in islice(state.calls(), 4)]
+        # A bare answer, such as an order id, is about what was said before it.
+        earlier = [entry.text for entry in state.transcript[-4:] if isinstance(entry, Said)]
+        return {*(self._meant(task.heard) or self._meant(earlier)), *used, *state.domains}
+
+    def _meant(self, texts: list[str]) -> list[str]:
+        text = "\n".join(texts)[:2000].casefold()
         said = set(words(text))
         hits = {name: len(said & telling) for name, telling in self._telling.items()}
         likeliest = [name for name in sorted(hits, key=hits.__getitem__, reverse=True)[:2] if hits[name]]
         by_keyword = [
             n for n, domain in self._settings.domains.items() if any(k.casefold() in text for k in domain.keywords)
         ]
-        used = [self._of_tool.get(call.tool, "") for call in list(state.calls())[:4]]
-        return {*likeliest, *by_keyword, *used, *state.domains}
+        return [*likeliest, *by_keyword]
 
     def tools_for(self, state: AgentState, task: Task) -> list[str]:
         if not self.are_used:

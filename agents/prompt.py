@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from agents import planning
 from agents.agent_settings import AgentSettings
 from agents.journal import Journal
 from agents.state import AgentState, Call, Round, Said, Task
@@ -119,7 +120,7 @@ def _round(entry: Round, state: AgentState, now: float) -> list[dict[str, Any]]:
 def _result(call: Call, state: AgentState, now: float) -> Any:
     if call.status != "done":
         return {"error": call.problem.kind, "detail": call.problem.detail} if call.problem else _NOT_FINISHED
-    if call.result == {"plan": True} and (task := state.tasks.get(call.task)):
+    if call.tool == planning.TOOL and (task := state.tasks.get(call.task)):
         return {step: _result(state.call(taken), state, now) for step, taken in task.plan_calls.items()}
     if not call.writes and (call.stale or now - call.as_of > max(call.holds, _ONE_TURN)):
         return {"stale": "may be out of date", "data": call.result}

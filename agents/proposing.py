@@ -1,5 +1,6 @@
 """Takes the model's tool calls to the pipeline, and stops a model that gets nowhere."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from agents.journal import Journal
 from agents.model import Answer
 from agents.planning import MAX_AT_ONCE
 from agents.state import Call, Task
+from agents.tools.failure import ToolFailure
 from agents.tools.pipeline import Pipeline
 from agents.tools.tool import Tool
 
@@ -21,21 +23,24 @@ def propose(
     if task.rounds >= max_rounds:
         undoing.give_up(journal, task, "no_progress", "too many tool calls")
         return
-    wanted, wire_calls = [], []
+    wanted: list[tuple[str, Any]] = []
+    wire_calls: dict[str, dict[str, Any]] = {}
     # The rest are left out of its history, so it plans them again once it has these results.
     for asked, as_it_came in zip(answer.tool_calls[:MAX_AT_ONCE], answer.message["tool_calls"], strict=False):
-        name, arguments = asked.function.name, _parsed(asked.function.arguments)
+        name, written = asked.function.name, asked.function.arguments
+        arguments = _parsed(written)
         wanted.append((name, arguments))
-        # Servers refuse a history that holds their own broken JSON or a call without an id.
-        if not isinstance(asked.function.arguments, str) or not isinstance(arguments, dict):
+        # Servers refuse a history that holds their own broken JSON or a call without an id of its own.
+        if not (isinstance(written, str) and written.strip() and isinstance(arguments, dict)):
             valid = msgspec.json.encode(arguments if isinstance(arguments, dict) else {}).decode()
             as_it_came = {**as_it_came, "function": {"name": name, "arguments": valid}}
-        wire_calls.append({"type": "function", **as_it_came, "id": asked.id or journal.new_id()[:9]})
+        call_id = asked.id if asked.id and asked.id not in wire_calls else journal.new_id()[:9]
+        wire_calls[call_id] = {**as_it_came, "type": "function", "id": call_id}
     earlier = [call for call in journal.state.calls() if call.task == task.id]
-    if any(sum(_is_same(call, *again) for call in earlier) >= MAX_SAME_CALL - 1 for again in wanted):
+    if any(sum(_is_same(call, *again, pipeline.tools) for call in earlier) >= MAX_SAME_CALL - 1 for again in wanted):
         undoing.give_up(journal, task, "no_progress", "the same call again and again")
         return
-    message = {**answer.message, "role": "assistant", "tool_calls": wire_calls}
+    message = {**answer.message, "role": "assistant", "tool_calls": list(wire_calls.values())}
     pipeline.propose(journal, task, wanted, offered, message=message, by_model=True)
 
 
@@ -53,9 +58,15 @@ def keeps_failing(journal: Journal, task: Task, tools: dict[str, Tool]) -> bool:
     return True
 
 
-def _is_same(call: Call, tool: str, arguments: Any) -> bool:
-    given = arguments if isinstance(arguments, dict) else {}
-    return call.tool == tool and all(str(call.arguments.get(name)) == str(value) for name, value in given.items())
+def _is_same(call: Call, name: str, arguments: Any, tools: dict[str, Tool]) -> bool:
+    """By the parameters that the model fills in, as they are once checked."""
+    if call.tool != name or name not in tools:
+        return call.tool == name
+    tool, given = tools[name], arguments if isinstance(arguments, dict) else {}
+    with suppress(ToolFailure):
+        given = tool.input.checked(given)
+    ignored = {*tool.contract.bind, *(["confidence"] if tool.contract.asks_confidence else [])}
+    return all(given.get(field) == call.arguments.get(field) for field in {*given, *call.arguments} - ignored)
 
 
 def _parsed(arguments: Any) -> Any:

@@ -212,6 +212,7 @@ class AgentState(Struct, omit_defaults=True):
                 task.unwinding, task.asked_at, task.current, task.acted = event, None, [], True
             case events.WorkflowStarted():
                 task.workflow, task.version, task.step = event.workflow, event.version, event.step
+                task.current = []  # the call that started it is no result of its first step
             case events.StepFinished():
                 task.steps[task.step or ""] = events.StepResult(event.output, event.error)
                 task.steps |= event.results
@@ -258,6 +259,7 @@ class AgentState(Struct, omit_defaults=True):
                 for read in self.calls():
                     if (read.status, read.tool, read.arguments) == ("done", event.tool, event.arguments):
                         read.result, read.at, read.as_of, read.stale = event.result, at, at, False
+                        read.confidence = 1.0  # one that is unsure stops the write before this event
             case events.WriteStarted():
                 call.status, call.undo, task.acted = "started", event.undo, True
             case events.Recovering():

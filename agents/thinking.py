@@ -62,7 +62,9 @@ class Turn(NamedTuple):
     async def ask(self, task: Task, model: Model, request: Request, agent: str, budget: Budget) -> Answer | None:
         """None if newer input, or staff, came first. Raises ModelUnavailable."""
         journal, by_day = self.journal, budget.daily_tokens or budget.daily_cost
-        if _is_over((task.tokens, task.cost), budget.task_tokens, budget.task_cost):
+        waiting = [each for each in journal.state.tasks.values() if f"{task.id}.".startswith(f"{each.id}.")]
+        spent = sum(each.tokens for each in waiting), sum(each.cost for each in waiting)  # with those that delegated it
+        if _is_over(spent, budget.task_tokens, budget.task_cost):
             raise BudgetSpent("this task's")
         if by_day and _is_over(await journal.spent_today(agent), budget.daily_tokens, budget.daily_cost):
             raise BudgetSpent("today's")

@@ -30,6 +30,11 @@ def call(name, **arguments):
     return calls((name, arguments))
 
 
+def cut_off(message):
+    """An answer that ran into the output limit."""
+    return web.json_response({"choices": [{"message": {"role": "assistant", **message}, "finish_reason": "length"}]})
+
+
 def shop_assistant(messages):
     """Looks an order up, proposes the refund that was asked for, and reports the result. Echoes anything else."""
     said = next(message["content"] for message in reversed(messages) if message["role"] == "user")
@@ -60,6 +65,19 @@ class FakeModel(FakeServer):
 
     def config(self):
         return {"base_url": f"{self.url}/v1", "api_key": "model-key-1", "model": "scripted"}
+
+    @property
+    def system(self):
+        """Of the latest request, as are `offered` and `results`."""
+        return self.requests[-1]["messages"][0]["content"]
+
+    @property
+    def offered(self):
+        return [tool["function"]["name"] for tool in self.requests[-1].get("tools", ())]
+
+    @property
+    def results(self):
+        return [json.loads(each["content"]) for each in self.requests[-1]["messages"] if each["role"] == "tool"]
 
     def play(self, *answers):
         """Give these answers in turn, and the last one from then on."""
@@ -118,4 +136,8 @@ def _fault_in(messages):
             return "a call has no tool message"
         else:
             unanswered = {made["id"] for made in message.get("tool_calls") or ()}
+            try:
+                [json.loads(made["function"]["arguments"]) for made in message.get("tool_calls") or ()]
+            except (TypeError, ValueError):
+                return "a call's arguments are not JSON"
     return None if messages[-1]["role"] in ("user", "tool") else "the last message is the assistant's"

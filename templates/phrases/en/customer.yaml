@@ -51,6 +51,7 @@ link_from_here: You are listed as a colleague. Send /link here, and use the code
 link_unproven: Please send the code again as a reply to this mail.
 linked: This chat is now linked to your account.
 nothing_done: Nothing has been carried out so far. Tell me what you would like done, or type "talk to a human".
+nothing_else_done: Nothing else has been carried out. Tell me what you would like done, or type "talk to a human".
 still_pending: "{action} is still waiting, and has not been carried out."
 still_unknown: Whether {action} went through is not known yet; our staff are checking.
 not_done: "{action} was not carried out."

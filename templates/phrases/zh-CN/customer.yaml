@@ -51,6 +51,7 @@ link_from_here: 您是登记在册的同事。请在这里发送 /绑定，再�
 link_unproven: 请直接回复本邮件，再发一次绑定码。
 linked: 这个聊天已绑定到您的账户。
 nothing_done: 目前还没有为您办理任何操作。请告诉我要办理什么，或回复“转人工”。
+nothing_else_done: 除此之外没有办理其他操作。请告诉我要办理什么，或回复“转人工”。
 still_pending: "{action}仍在等待，尚未执行。"
 still_unknown: "{action}的结果还没有确认，人工客服正在核实。"
 not_done: "{action}没有执行。"
