@@ -41,9 +41,15 @@ class ChannelHost(OwnValues):
         else:
             key, body = self._place(message.user, thread=message.account).key, Report(takeover=message)
         if key:
-            await self._scheduler.deliver(key, once, msgspec.json.encode(body).decode())
+            await self._scheduler.deliver(
+                key, once, msgspec.json.encode(body).decode(), urgent=self._is_urgent(message)
+            )
         if key and isinstance(message, Inbound) and files.kept(message.attachments):
             await self.remember(_files_kept(key, message), "1", seconds=links.KEPT_FOR)
+
+    def _is_urgent(self, message: Arrival) -> bool:
+        """Approvers and staff go ahead of new chats."""
+        return not isinstance(message, Inbound) or self._services.people.at(self._place(message.sender)) is not None
 
     async def wants_files(self, message: Inbound) -> bool:
         key = await self._conversation_of(message)

@@ -1,8 +1,8 @@
 """Builds a running gateway from a configuration, and takes it down in order."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -21,8 +21,9 @@ from channels.registry import channel_class
 from gateway import schedules, server
 from gateway.api.channel import ApiChannel
 from gateway.backoff import backoff
+from gateway.chaos import unreliable
 from gateway.clock import Clock
-from gateway.config import Config
+from gateway.config import Config, ConfigError
 from gateway.credentials import Credential
 from gateway.frustration import Scorer
 from gateway.intake import ChannelHost
@@ -32,7 +33,7 @@ from gateway.phrases import phrases_in
 from gateway.places import API
 from gateway.scheduler import Scheduler
 from gateway.services import Services
-from gateway.store import open_store
+from gateway.store import StoreUnavailable, locks, open_store
 from gateway.values import OwnValues
 
 DRAIN_SECONDS = 7.0
@@ -53,12 +54,17 @@ async def running(
     *,
     extend: Callable[[web.Application, Services], None] | None = None,
     drain_seconds: float = DRAIN_SECONDS,
+    chaos: bool = False,
 ) -> AsyncIterator[Gateway]:
     """Serve until the block ends. `extend` may add routes."""
     settings = config.settings
     async with assembled(config, clock, serving=True) as (services, scheduler), AsyncExitStack() as stack:
         stack.push_async_callback(scheduler.drain, drain_seconds)
 
+        if chaos:
+            log.warning("chaos.on", effect="tools are delayed, and one in ten of their responses is dropped")
+            for tool in services.tools.values():
+                tool.source = tool.source and unreliable(tool.source, services.clock)
         app = server.application(services, scheduler)
         if extend:
             extend(app, services)
@@ -66,10 +72,12 @@ async def running(
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         await web.TCPSite(runner, settings.server.host, settings.server.port, backlog=2048).start()
+        if services.store.shared:
+            scheduler.elsewhere |= {name for name, each in services.channels.items() if each.listeners == "sender"}
         await scheduler.scan()
 
         jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
-        jobs |= {f"listen/{name}": channel.listen for name, channel in services.channels.items()}
+        jobs |= {f"listen/{name}": partial(_listen, name, services, scheduler) for name in services.channels}
         jobs |= {
             f"cron/{name}": partial(schedules.keep_firing, name, services, scheduler) for name in settings.schedules
         }
@@ -115,8 +123,17 @@ async def _add_agents(services: Services, stack: AsyncExitStack) -> None:
     for name, agent in settings.agents.items():
         if knowledge := agent.knowledge and Knowledge(agent.knowledge, services.config.folder):
             stack.push_async_callback(knowledge.close)
-            await knowledge.load()
+            with knowledge_faults(name):
+                await knowledge.load()
         services.agents[name] = Agent(name, shared, knowledge or None)
+
+
+@contextmanager
+def knowledge_faults(agent: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ConfigError(f"agents.{agent}.knowledge.folder: {error}") from None
 
 
 def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStack) -> None:
@@ -131,9 +148,25 @@ def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStac
         channel = channel_class(settings.type)(settings, ChannelHost(name, services, scheduler, http))
         stack.push_async_callback(channel.close)
         services.channels[name] = channel
-        services.pacers[name] = Pacer(channel.rates if settings.rate_limit else (), services.clock)
+        services.pacers[name] = Pacer(
+            channel.rates if settings.rate_limit else (), services.clock, lambda: services.store.nodes
+        )
     services.channels[API] = ApiChannel(services, scheduler)
     services.pacers[API] = Pacer((), services.clock)
+
+
+async def _listen(name: str, services: Services, scheduler: Scheduler) -> None:
+    channel = services.channels[name]
+    if channel.listeners == "all" or not services.store.shared:
+        await channel.listen()
+        return
+    try:
+        async with locks.lease(services.store, f"listen/{name}"):
+            scheduler.elsewhere.discard(name)
+            await channel.listen()
+    finally:
+        if channel.listeners == "sender":
+            scheduler.give_up_channel(name)
 
 
 async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]], clock: Clock) -> None:
@@ -142,10 +175,12 @@ async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]],
         began = clock.now()
         try:
             return await job()
+        except StoreUnavailable as error:
+            log.warning("store.unavailable", job=name, reason=str(error))
         except Exception:
             log.exception("job.crashed", job=name)
         failures = 0 if clock.now() - began > 60 else failures + 1
-        await clock.sleep(backoff(failures, longest=30))
+        await clock.sleep(backoff(failures, longest=30 if failures > 5 else 2))
 
 
 async def _cancel(tasks: list[asyncio.Task[None]]) -> None:

@@ -7,7 +7,7 @@ from aiohttp import web
 
 from channels import Forbidden, Malformed
 from gateway.api.auth import guarded
-from gateway.scheduler import Scheduler
+from gateway.scheduler import Overloaded, Scheduler
 from gateway.services import Services
 from gateway.store import Entry, StoreUnavailable
 
@@ -30,8 +30,9 @@ def application(services: Services, scheduler: Scheduler) -> web.Application:
             return web.Response(status=status, text=str(error))
         except StoreUnavailable as error:
             log.error("store.unavailable", channel=name, reason=str(error))
+            why = f", since {error}" if isinstance(error, Overloaded) else ""
             return web.Response(
-                status=503, text="the message was not stored; send it again", headers={"Retry-After": "1"}
+                status=503, text=f"the message was not stored{why}; send it again", headers={"Retry-After": "1"}
             )
 
     async def api(request: web.Request) -> web.Response:

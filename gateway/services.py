@@ -41,6 +41,8 @@ class Services:
     downloads: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(8))
     #: The process is stopping.
     draining: bool = False
+    #: It holds as many conversations in memory as it may.
+    crowded: bool = False
 
     def local(self, moment: float | None = None) -> datetime:
         return datetime.fromtimestamp(self.clock.now() if moment is None else moment, self.timezone)

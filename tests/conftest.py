@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 from structlog.processors import format_exc_info
 from structlog.testing import capture_logs
 
+from tests.fakes.redis import RedisServer
 from tests.world import World
 
 settings.register_profile(
@@ -26,6 +27,18 @@ async def world(tmp_path, logs, request):
     if not request.node.get_closest_marker("crashes"):
         crashes = [entry.get("exception", "") for entry in logs if entry["event"].endswith(".crashed")]
         assert not crashes, crashes[0]
+
+
+@pytest.fixture
+async def redis(tmp_path):
+    server = await RedisServer(tmp_path / "redis").start()
+    yield server
+    await server.stop()
+
+
+@pytest.fixture
+def redis_url(redis):
+    return redis.url
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,5 +1,6 @@
 """The one way to a tool, for the model and for workflows alike."""
 
+import re
 from collections.abc import Awaitable, Callable, Collection
 from difflib import get_close_matches
 from typing import Any
@@ -100,19 +101,21 @@ class Pipeline:
                 )
             if not isinstance(arguments, dict):
                 raise ToolFailure("invalid_arguments", "the arguments must be one JSON object")
-            if tool.contract.bind and journal.sender.in_group:
-                raise ToolFailure("private", "this is personal, and the chat is a group")
-            if "sender.customer" in tool.contract.bind.values() and not journal.sender.customer:
-                raise ToolFailure("unknown_customer", "no customer is linked to this address")
+            identity = tool.bound({}, journal.sender)
             checked, repaired = self._valid(tool, arguments, task, offered)
-            known = f"{self._configured}\n{listed_values(tool.input.schema)}\n{vouched}"
-            if field := provenance.invented(checked, tool.input.schema, journal.state, known):
+            # What a field's own schema lists needs no other source.
+            free = {
+                k: v
+                for k, v in checked.items()
+                if str(v) not in re.split(r"[\s\[\],']+", listed_values(tool.input.fields.get(k)))
+            }
+            if field := provenance.invented(free, tool.input.schema, journal.state, f"{self._configured}\n{vouched}"):
                 detail = f"neither the user nor a tool gave this {field}; look it up, or ask the user"
                 raise ToolFailure("invented_value", detail, field=field)
         except ToolFailure as failure:
             given = arguments if isinstance(arguments, dict) else {}
             return Proposal(journal.new_id(), name, given, problem=failure.problem), repaired
-        return Proposal(journal.new_id(), name, tool.bound(checked, journal.sender), tool.writes), repaired
+        return Proposal(journal.new_id(), name, checked | identity, tool.writes), repaired
 
     def _valid(
         self, tool: Tool, arguments: dict[str, Any], task: Task, offered: Collection[str]

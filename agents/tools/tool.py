@@ -66,12 +66,12 @@ class Tool:
         self._clock = clock
         self._credentials = credentials
         self._output = OutputContract(contract.output, finds_renames=not self.writes) if contract.output else None
-        self._source = open_source(contract, connections) if connections else None
+        self.source = open_source(contract, connections) if connections else None
         self._slots = asyncio.Semaphore(contract.max_concurrency)
 
     @property
     def is_builtin(self) -> bool:
-        return self._source is None
+        return self.source is None
 
     def offer(self) -> dict[str, Any]:
         parameters = without_extensions(self.input.schema)
@@ -123,11 +123,11 @@ class Tool:
 
     async def _attempt(self, arguments: dict[str, Any], caller: Caller, key: str | None) -> Any:
         async def request(headers: Mapping[str, str]) -> Any:
-            assert self._source
+            assert self.source
             traced = {**headers, "traceparent": f"00-{trace_id(caller.task)}-{os.urandom(8).hex()}-01"}
             try:
                 async with asyncio.timeout(self.contract.timeout):
-                    return await self._source(arguments, Attempt(key, traced, self.contract.max_response_bytes))
+                    return await self.source(arguments, Attempt(key, traced, self.contract.max_response_bytes))
             except TimeoutError:
                 detail = f"no answer in {self.contract.timeout:g} s"
                 raise ToolFailure("timeout", detail, transient=True, uncertain=True) from None

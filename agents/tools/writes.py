@@ -183,14 +183,17 @@ def _next_gate(journal: Journal, call: Call, tool: Tool) -> Gate | None:
 
 
 def _twin(journal: Journal, call: Call) -> Call | None:
-    """The same write: still open, of unknown outcome, or already done by this task."""
+    """The same write: still open, of unknown outcome, or the last that this task has done with this tool."""
+    changed_since = False
     for other in journal.state.calls():
-        if other is not call and (other.tool, other.arguments, other.undoes) == (
-            call.tool,
-            call.arguments,
-            call.undoes,
-        ):
+        if other is call or (other.tool, other.undoes) != (call.tool, call.undoes):
+            continue
+        is_done = other.status == "done" and other.task == call.task
+        if other.arguments == call.arguments:
             under_way = other.status in ("held", "started") or (other.status == "ready" and other.was_held)
-            if under_way or other.unsettled or (other.status == "done" and other.task == call.task):
+            if under_way or other.unsettled or (is_done and not changed_since):
                 return other
+        # Setting a value, another and the first again are three writes. Paying for A, B and A again is a repeat.
+        same_thing = all(v == call.arguments.get(k) for k, v in other.arguments.items() if k.endswith(("_id", "Id")))
+        changed_since |= is_done and same_thing and not any(type(v) in (int, float) for v in call.arguments.values())
     return None

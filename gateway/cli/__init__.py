@@ -53,11 +53,29 @@ def init(
 
 
 @app.command()
-def serve(config: ConfigFile = DEFAULT_FILE) -> None:
+def serve(
+    config: ConfigFile = DEFAULT_FILE,
+    chaos: Annotated[bool, typer.Option("--chaos", help="Rehearse: delay tools and drop some responses.")] = False,
+) -> None:
     """Run the gateway. It drains and exits 0 on SIGTERM."""
     from gateway.cli import serving
 
-    serving.serve(serving.configuration(config))
+    serving.serve(serving.configuration(config), chaos=chaos)
+
+
+@app.command()
+def chat(
+    config: ConfigFile = DEFAULT_FILE,
+    agent: Annotated[str | None, typer.Option(metavar="NAME", help="Defaults to the first.")] = None,
+    user: Annotated[str, typer.Option("--as", metavar="ID", help="Your id on its channel.")] = "you@example.com",
+) -> None:
+    """Talk to an agent in the terminal, on a temporary store and with no channel started. Tools are really called.
+
+    What approvers and staff receive is shown too. Answer as one of them with, for example, @li ok.
+    """
+    from gateway.cli import chatting, serving
+
+    raise typer.Exit(0 if chatting.run(serving.configuration(config), agent, user) else 1)
 
 
 @app.command()
@@ -69,6 +87,7 @@ def check(
     from gateway.cli import serving
 
     loaded = serving.configuration(config)
+    serving.check_knowledge(loaded)
     settings = loaded.settings
     counts = [
         f"{name}: {len(getattr(settings, name))}" for name in ("channels", "agents", "tools", "workflows", "people")

@@ -37,9 +37,24 @@ def configuration(file: Path, additions: dict[str, Any] | None = None) -> Config
     return config
 
 
+def check_knowledge(config: Config) -> None:
+    """Read every folder as `serve` would, without calling an embeddings endpoint."""
+    for name, agent in config.settings.agents.items():
+        if agent.knowledge:
+            from agents.knowledge.documents import read_folder
+            from gateway.runtime import knowledge_faults
+
+            try:
+                with knowledge_faults(name):
+                    read_folder(config.folder / agent.knowledge.folder)
+            except ConfigError as error:
+                fail(str(error), 2)
+
+
 def serve(
     config: Config,
     *,
+    chaos: bool = False,
     extend: Callable[[web.Application, Services], None] | None = None,
     started: Callable[[str], None] = lambda url: log.info("gateway.started", url=url),
 ) -> None:
@@ -49,7 +64,7 @@ def serve(
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        async with running(config, extend=extend) as gateway:
+        async with running(config, extend=extend, chaos=chaos) as gateway:
             gc.freeze()  # what start-up has built never dies, so the collector need not walk it
             started(gateway.url)
             await stop.wait()
@@ -58,6 +73,8 @@ def serve(
     try:
         with asyncio.Runner(loop_factory=_new_loop) as runner:
             runner.run(until_stopped())
+    except ConfigError as error:
+        fail(str(error), 2)
     except StoreRefused as error:
         fail(str(error), 1)
     except OSError as error:
@@ -70,6 +87,8 @@ def run(job: Coroutine[Any, Any, T]) -> T:
     logs.configure(logging.CRITICAL)
     try:
         return asyncio.run(job)
+    except ConfigError as error:
+        fail(str(error), 2)
     except (StoreRefused, StoreUnavailable) as error:
         fail(str(error), 1)
 

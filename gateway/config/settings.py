@@ -43,9 +43,16 @@ class ServerSettings(Settings):
     api_token: SecretStr = Field(SecretStr(""), description="Without one, /metrics and /api are closed.")
 
 
+class Limits(Settings):
+    at_work: int = Field(1000, ge=1, description="Conversations that one node reads and answers at once.")
+    in_memory: int = Field(20_000, ge=1, description="Conversations that one node keeps in memory.")
+    backlog: int = Field(100_000, ge=1, description="Waiting messages, past which customers' are refused with 503.")
+
+
 class GatewaySettings(Settings):
     server: ServerSettings = Field(default_factory=ServerSettings)
     store: Annotated[str, AfterValidator(checked_url)] = "sqlite:///data/replyline.db"
+    limits: Limits = Field(default_factory=Limits)
     locale: Locale = "zh-CN"
     timezone: Annotated[str, AfterValidator(_timezone)] = "Asia/Shanghai"
     models: dict[str, ModelSettings] = {}

@@ -52,6 +52,12 @@ class WindowOpened(GatewayEvent):
     until: float | None = None
 
 
+class SendingPostponed(GatewayEvent):
+    """The wait for a platform is left to the store's timer, which frees the memory."""
+
+    until: float
+
+
 class WindowShut(GatewayEvent):
     reason: str
 

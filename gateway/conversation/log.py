@@ -40,14 +40,14 @@ class Conversation:
         self.state = State()
         #: How many events there are, and how many of them are on disk.
         self.version = self.committed = 0
+        #: The highest position of its inputs when it was loaded, in a shared store.
+        self.last_position = 0
         #: Something that others wait for is staged.
         self.urgent = False
         #: The state no longer follows from the log. Nothing more of it may be stored.
         self.broken = False
         #: Called when there may be new work.
         self.on_change: Callable[[], None] = lambda: None
-        #: When the sender's latest messages were written, for the flood limit.
-        self.arrivals: list[float] = []
         self._cause = 0
         self._events: list[str] = []
         self._consumed: list[int] = []
@@ -68,6 +68,7 @@ class Conversation:
             if seq % 1000 == 0:
                 await asyncio.sleep(0)
         self.version = self.committed = loaded.version
+        self.last_position = loaded.last_position
         return self, loaded.inputs
 
     async def history(self) -> list[events.Record]:

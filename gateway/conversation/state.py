@@ -49,8 +49,10 @@ class State(Struct, omit_defaults=True):
         return min(filter(None, [*times, self.ticket.due_at if self.ticket else None]), default=NEVER)
 
     def wake_at(self) -> float | None:
-        if self.may_send() or self.posts or self.agent_has_work():
+        if self.posts or self.agent_has_work():
             return 0.0
+        if self.may_send():
+            return min(self.outbox.postponed_until, self.deadline())
         if self.agent.timers():
             return self.deadline()
         return self.deadline() if self.approvals or self.ticket or self.desk.open or self.outbox.queue else None
@@ -75,6 +77,8 @@ class State(Struct, omit_defaults=True):
                 self.customer = event.customer
             case events.WindowOpened():
                 self.outbox.left, self.outbox.until, self.outbox.shut_at = event.sends, event.until, 0
+            case events.SendingPostponed():
+                self.outbox.postponed_until = event.until
             case events.WindowShut():
                 self.outbox.shut_at, self.outbox.why_shut = seq, event.reason
             case events.TakenOver():

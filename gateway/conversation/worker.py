@@ -20,10 +20,15 @@ from gateway.services import Services
 from gateway.store import Conflict, Input, StoreUnavailable
 from gateway.tickets import timers as ticket_timers
 
+_WORK = {"load", "read", "turn"}
 log = structlog.get_logger()
 
 
 class Exchange(Protocol):
+    at_work: set["Worker"]
+
+    def left_work(self, worker: "Worker") -> None: ...
+
     async def deliver(self, conversation: str, key: str, body: str) -> None:
         """Put an input into an inbox, once for each key."""
 
@@ -44,7 +49,7 @@ class Worker:
         self._last_position = 0
         #: How many inputs at the front of the inbox a crash left behind, and whether it left the agent at work.
         self._left_behind = 0
-        self._after_crash = False
+        self._after_crash = self._behind = False
         self._loaded = self._stopped = self._halted = False
         self._thinking = Thinking()
         self._jobs: dict[str, asyncio.Task[None]] = {}
@@ -60,10 +65,18 @@ class Worker:
         return self.idle or (self._jobs.keys() == {"send"} and self._sender.resting)
 
     def add(self, pending: Input) -> None:
-        if pending.position > self._last_position:
+        if not self._loaded:
+            self._inbox.append(pending)
+        elif self._services.store.shared and pending.position > self._last_position + 1:
+            self.catch_up()  # it has overtaken another, or that one was missed
+        elif pending.position > self._last_position:
             self._last_position = pending.position
             self._inbox.append(pending)
             self.poke()
+
+    def catch_up(self) -> None:
+        self._behind = True
+        self.poke()
 
     def poke(self) -> None:
         """Start whatever has work and is not running."""
@@ -71,6 +84,8 @@ class Worker:
             return
         conversation, jobs = self._conversation, self._jobs
         state = conversation.state
+        if self._behind:
+            self._start("fetch", self._fetch)
         if self._inbox or state.deadline() <= self._services.clock.now():
             self._start("read", self._read)
         if "read" not in jobs and "turn" not in jobs and not self._halted and state.agent_has_work():
@@ -94,6 +109,8 @@ class Worker:
     def _start(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
         if name not in self._jobs:
             self._jobs[name] = asyncio.create_task(self._guarded(name, job))
+            if name in _WORK:
+                self._exchange.at_work.add(self)
 
     async def _guarded(self, name: str, job: Callable[[], Awaitable[None]]) -> None:
         try:
@@ -101,24 +118,36 @@ class Worker:
             del self._jobs[name]
             self.active_at = self._services.clock.now()
             self.poke()
+            if name in _WORK and _WORK.isdisjoint(self._jobs):
+                self._exchange.left_work(self)
         except Exception as error:
-            if not isinstance(error, Conflict):
+            if not isinstance(error, Conflict | StoreUnavailable):
                 log.exception("conversation.crashed", job=name, channel=self.key.partition(":")[0])
             self._jobs.pop(name, None)
             self.stop()
             self._exchange.forget(self)
 
     async def _load(self) -> None:
+        if not await self._services.store.claim(self.key):
+            raise Conflict
         self._conversation, stored = await Conversation.load(self.key, self._services)
         self._conversation.on_change = self.poke
         self._sender = Sender(self._conversation)
         fresh = {pending.position: pending for pending in self._inbox}
-        everything = sorted(({pending.position: pending for pending in stored} | fresh).values())
-        self._left_behind = max((n for n, old in enumerate(everything, 1) if old.position not in fresh), default=0)
+        self._left_behind = max((n for n, old in enumerate(stored, 1) if old.position not in fresh), default=0)
         self._after_crash = self._left_behind > 0 or self._conversation.state.agent_has_work()
-        self._inbox = deque(everything)
-        self._last_position = everything[-1].position if everything else 0
+        self._inbox = deque(stored)
+        self._last_position = max(self._conversation.last_position, stored[-1].position if stored else 0)
         self._loaded = True
+        for pending in sorted(fresh.values()):  # those that were stored after the load
+            self.add(pending)
+
+    async def _fetch(self) -> None:
+        self._behind = False
+        for pending in await self._services.store.inputs(self.key):
+            if pending.position > self._last_position:
+                self._last_position = pending.position
+                self._inbox.append(pending)
 
     async def _read(self) -> None:
         conversation = self._conversation

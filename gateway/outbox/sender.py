@@ -20,12 +20,13 @@ from gateway.conversation.log import Conversation
 from gateway.outbox.giving_up import give_up, hold
 from gateway.outbox.state import Pending
 from gateway.replies.references import defused
+from gateway.store import Conflict
 
 #: Seconds between attempts at most. After an unknown outcome, each attempt may be a duplicate.
 _LONGEST_WAIT, _LONGEST_WAIT_IF_UNKNOWN = 60.0, 600.0
 #: A platform shows a message a moment before it answers the call that sent it.
 _ANSWER_LAG = 0.5
-_SEND_TIMEOUT = 90.0
+_SEND_TIMEOUT, _POSTPONED_FOR = 90.0, 120.0
 _MAX_CRASHES = 3
 #: After so many in a row the channel shows as unhealthy, and what is optional no longer holds up the rest.
 _SOME_FAILURES = 4
@@ -46,7 +47,8 @@ class Sender:
 
     def has_work(self) -> bool:
         """Only what is on disk is sent."""
-        return self._conversation.state.may_send() and self._next().seq <= self._conversation.committed
+        is_ready = self._conversation.state.may_send() and self._next().seq <= self._conversation.committed
+        return is_ready and self._outbox.postponed_until <= self._clock.now()
 
     async def settled(self) -> None:
         """Wait a little for the send in flight, and until its links are stored."""
@@ -56,11 +58,13 @@ class Sender:
                     await self._in_flight.wait()
 
     async def run(self) -> None:
-        place = self._conversation.place
+        place, services = self._conversation.place, self._conversation.services
         while self.has_work():
             self.resting = True
-            await self._pacer.wait(place.chat or place.user, self._outbox.times)
+            await self._pacer.wait(place.chat or place.user, self._outbox.times, in_group=bool(place.chat))
             self.resting = False
+            if not await services.store.holds(self._conversation.key):  # another node may have sent it meanwhile
+                raise Conflict
             if not self.has_work():
                 return
             self._in_flight = done = asyncio.Event()
@@ -70,7 +74,9 @@ class Sender:
             finally:
                 self._in_flight = None
                 done.set()
-            if pause:
+            if pause and services.crowded:
+                self._conversation.record(events.SendingPostponed(round(self._clock.now() + _POSTPONED_FOR, 3)))
+            elif pause:
                 self.resting = True
                 await self._clock.sleep(pause)
 

@@ -31,6 +31,7 @@ class Outbox(Struct, omit_defaults=True):
     #: The number of the event that last shut the window, and why. Nothing is sent until the person writes again.
     shut_at: int = 0
     why_shut: str = ""
+    postponed_until: float = 0.0
 
     def is_held(self) -> bool:
         """Staff have been told of all that waits."""

@@ -3,7 +3,7 @@
 Every atomic operation touches one conversation or one key, so a sharded back end can implement it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -24,7 +24,7 @@ class StoreRefused(Exception):
 
 
 class Conflict(Exception):
-    """The log has moved past the version that this commit was made for. Nothing of it was stored."""
+    """The log has moved past this commit's version, or another node has the claim. Nothing of it was stored."""
 
 
 class Input(NamedTuple):
@@ -50,6 +50,8 @@ class Loaded(Struct):
     events: list[str]
     version: int
     inputs: list[Input]
+    #: No input so far has a higher position. Only a shared store gives it.
+    last_position: int = 0
 
 
 class Commit(Struct, kw_only=True):
@@ -73,16 +75,41 @@ class Commit(Struct, kw_only=True):
 class Store(Protocol):
     """When a write returns, it is on disk. Any method may raise StoreUnavailable."""
 
-    async def accept(self, conversation: str, key: str, body: str, now: float) -> Input | None:
-        """Add an input to the conversation's inbox, or return None if it has had this key before."""
+    #: Several nodes may serve from it. A conversation's positions then rise by exactly one.
+    shared: bool
+    #: Called with what another node has accepted for a conversation that this node has claimed. It can be missed.
+    on_input: Callable[[str, Input], None]
+
+    @property
+    def nodes(self) -> int:
+        """How many are serving."""
+
+    async def accept(self, conversation: str, key: str, body: str, now: float, *, urgent: bool = False) -> Input | None:
+        """Add an input to the conversation's inbox. None if it has had this key, or another node has the claim."""
+
+    async def claim(self, conversation: str) -> bool:
+        """Become the one node that commits to it, unless another that is alive already is."""
+
+    async def holds(self, conversation: str) -> bool:
+        """Whether the claim has been this node's all along. It is free of cost while the node's lease is in order."""
+
+    async def release(self, conversation: str) -> None: ...
+
+    async def inputs(self, conversation: str) -> list[Input]: ...
+
+    async def backlog(self) -> int:
+        """About how many inputs wait in all inboxes."""
 
     async def load(self, conversation: str, *, use_snapshot: bool = True) -> Loaded: ...
 
     async def commit(self, commit: Commit) -> None:
         """Store all of it, or raise Conflict."""
 
-    async def due(self, now: float) -> list[str]:
-        """The conversations that have an input in their inbox or a timer that has run out."""
+    async def due(self, now: float, limit: int = 1000) -> list[str]:
+        """Up to `limit` conversations with a timer that has run out or an urgent input, then as many with any input.
+
+        Those that have waited longest come first, and those that another node has claimed are left out.
+        """
 
     async def get(self, key: str) -> str | None:
         """An entry's value. An expired one is returned until `prune` removes it."""

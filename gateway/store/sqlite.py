@@ -28,8 +28,11 @@ SELECT (SELECT body FROM snapshot),
 """
 _DUE = """
 SELECT json_group_array(conversation) FROM (
-    SELECT conversation FROM timers WHERE wake_at <= ? UNION ALL SELECT DISTINCT conversation FROM inbox)
+    SELECT * FROM (SELECT conversation FROM timers WHERE wake_at <= :now ORDER BY wake_at LIMIT :limit)
+    UNION ALL
+    SELECT * FROM (SELECT conversation FROM inbox GROUP BY conversation ORDER BY min(position) LIMIT :limit))
 """
+_INPUTS = "SELECT json_group_array(json_array(position, key, body)) FROM inbox WHERE conversation = ?"
 _NO_TIMER = "NOT EXISTS (SELECT 1 FROM timers WHERE timers.conversation = old.conversation)"
 _PRUNE_SEEN = f"""DELETE FROM seen WHERE (conversation, key) IN (
     SELECT conversation, key FROM seen old WHERE at < ? AND {_NO_TIMER} LIMIT 2000)"""
@@ -43,6 +46,12 @@ _PAGE = """SELECT json_group_array(json_array(key, value)) FROM (
 
 
 class SqliteStore:
+    """One process serves from one file, so every claim is its own."""
+
+    shared = False
+    nodes = 1
+    on_input: Callable[[str, Input], None]
+
     def __init__(self, path: Path, serving: bool) -> None:
         try:
             with ExitStack() as stack:
@@ -64,9 +73,25 @@ class SqliteStore:
     async def open(cls, path: Path, *, serving: bool = True) -> Self:
         return await asyncio.to_thread(cls, path, serving)
 
-    async def accept(self, conversation: str, key: str, body: str, now: float) -> Input | None:
-        accepted: Input | None = await self._write(Arrival(conversation, key, body, now))
+    async def accept(self, conversation: str, key: str, body: str, now: float, *, urgent: bool = False) -> Input | None:
+        accepted: Input | None = await self._write(Arrival(conversation, key, body, now, urgent))
         return accepted
+
+    async def claim(self, conversation: str) -> bool:
+        return True
+
+    async def holds(self, conversation: str) -> bool:
+        return True
+
+    async def release(self, conversation: str) -> None:
+        return
+
+    async def inputs(self, conversation: str) -> list[Input]:
+        (rows,) = await self._read(_INPUTS, (conversation,))
+        return sorted(msgspec.json.decode(rows, type=list[Input]))
+
+    async def backlog(self) -> int:
+        return int((await self._read("SELECT count(*) FROM inbox", ()))[0])
 
     async def commit(self, commit: Commit) -> None:
         await self._write(commit)
@@ -98,8 +123,8 @@ class SqliteStore:
         bodies = [body for _, body in sorted(msgspec.json.decode(events))]
         return Loaded(snapshot, bodies, seq + len(bodies), sorted(msgspec.json.decode(inputs, type=list[Input])))
 
-    async def due(self, now: float) -> list[str]:
-        (keys,) = await self._read(_DUE, (now,))
+    async def due(self, now: float, limit: int = 1000) -> list[str]:
+        (keys,) = await self._read(_DUE, {"now": now, "limit": limit})
         return list(dict.fromkeys(msgspec.json.decode(keys)))
 
     async def get(self, key: str) -> str | None:

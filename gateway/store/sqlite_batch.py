@@ -21,6 +21,7 @@ class Arrival(NamedTuple):
     key: str
     body: str
     at: float
+    urgent: bool
 
 
 class Swap(NamedTuple):
@@ -81,6 +82,7 @@ def _admit(db: sqlite3.Connection, arrivals: list[Arrival], positions: Iterator[
             results.append(new[identity][1])
     _run(db, "INSERT INTO seen VALUES {}", [(a.conversation, a.key, a.at) for a, _ in new.values()])
     _run(db, "INSERT INTO inbox VALUES {}", [(i.position, a.conversation, a.key, a.body) for a, i in new.values()])
+    _run(db, "INSERT OR REPLACE INTO timers VALUES {}", [(a.conversation, 0) for a, _ in new.values() if a.urgent])
     return results
 
 

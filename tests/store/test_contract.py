@@ -6,11 +6,32 @@ import pytest
 
 from gateway.store import Commit, Conflict, Entry, open_store
 from gateway.store.protocol import NEVER
+from tests.fakes.redis import RedisCluster
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    cluster = asyncio.run(RedisCluster(tmp_path_factory.mktemp("cluster")).start())
+    yield cluster
+    asyncio.run(cluster.stop())
+
+
+@pytest.fixture(params=["sqlite", "redis", "cluster"])
+def url(request):
+    if request.param == "sqlite":
+        return "sqlite:///store.db"
+    found = request.getfixturevalue(request.param)
+    for server in getattr(found, "servers", ()):
+        with server.client() as client:
+            client.flushall()
+    return found.url
 
 
 @pytest.fixture
-async def store(tmp_path):
-    store = await open_store("sqlite:///store.db", tmp_path)
+async def store(url, tmp_path):
+    store = await open_store(url, tmp_path)
+    for conversation in ("c", "other", "d", "open", "done"):
+        assert await store.claim(conversation)
     yield store
     await store.close()
 

@@ -1,0 +1,100 @@
+"""The commands that erase, back up and restore what is stored."""
+
+import asyncio
+import time
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import typer
+
+from gateway.cli.serving import fail, run, with_store
+from gateway.config import Config
+from gateway.places import Place
+from gateway.retention import forgetting
+from gateway.store import Store, StoreRefused, archive, open_store
+
+#: Seconds in which a serving node has taken a request up.
+_PICKED_UP_IN = 3.0
+_PROGRESS_EVERY = 2.0
+
+
+def forget(config: Config, address: str) -> None:
+    channel, _, user = address.partition(":")
+    if not channel or not user.strip():
+        fail("write the address as <channel name>:<user id>, such as mail:ann@example.com", 2)
+    address = (config.locate(address) if channel in config.channels else Place(channel, user.strip())).address
+    report = with_store(config, lambda store: _forgotten(config, store, address))
+    if report.conversations:
+        typer.echo(f"Erased {address} (conversations: {report.conversations}, desks with copies: {report.desks}).")
+    if report.linked:
+        typer.echo(f"The same customer also has {', '.join(report.linked)}. Forget each that is the same person.")
+    if report.open:
+        outcome = "The rest was not erased" if report.conversations else "Nothing was erased"
+        fail(f"{outcome}. Decide or close these, and run it again:\n" + "\n".join(f"  {m}" for m in report.open), 1)
+    if report.busy:
+        fail(f"Not finished, since these stayed busy: {', '.join(report.busy)}. Run it again.", 1)
+    if not report.conversations:
+        fail(f"{address} has no conversation here. Check the channel's name and the user id.", 1)
+
+
+async def _forgotten(config: Config, store: Store, address: str) -> forgetting.Report:
+    request = await forgetting.request(store, address)
+    began, waiting = time.monotonic(), _progress("Still erasing: {} s")
+    while not (report := await forgetting.report_on(store, request)):
+        await asyncio.sleep(0.1)
+        if (waited := time.monotonic() - began) > _PICKED_UP_IN:
+            waiting(int(waited))
+            if not await store.get("lease/forget") or waited > 60:
+                await _stand_in(config)
+    return report
+
+
+async def _stand_in(config: Config) -> None:
+    """Be the gateway for as long as the erasing takes, unless one holds the store."""
+    from gateway.runtime import DRAIN_SECONDS, assembled
+
+    async with AsyncExitStack() as stack:
+        try:
+            services, scheduler = await stack.enter_async_context(assembled(config, serving=True))
+        except StoreRefused:
+            return
+        stack.push_async_callback(scheduler.drain, DRAIN_SECONDS)
+        await forgetting.carry_out(services, scheduler)
+
+
+def backup(config: Config, file: Path) -> None:
+    if file.exists():
+        fail(f"{file} exists, and a backup overwrites nothing; name a new file", 2)
+    try:
+        count = with_store(config, lambda store: archive.write(store, file, _progress("Written: {:,}")))
+    except OSError as error:
+        fail(f"cannot write {file}: {error.strerror or error}", 1)
+    typer.echo(f"Wrote {count:,} conversations, entries and files to {file}.")
+
+
+def restore(config: Config, file: Path) -> None:
+    async def restored() -> int:
+        count = archive.verify(file, _progress("Checked: {:,}"))
+        store = await open_store(config.settings.store, config.folder, serving=True)
+        try:
+            await archive.restore(store, file, _progress(f"Restored: {{:,}} of {count:,}"))
+        finally:
+            await store.close()
+        return count
+
+    try:
+        typer.echo(f"Restored {run(restored()):,} conversations, entries and files.")
+    except OSError as error:
+        fail(f"cannot read {file}: {error.strerror or error}", 1)
+
+
+def _progress(sentence: str) -> archive.Progress:
+    shown_at = time.monotonic()
+
+    def show(count: int) -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at >= _PROGRESS_EVERY:
+            shown_at = time.monotonic()
+            typer.echo(sentence.format(count), err=True)
+
+    return show

@@ -1,0 +1,171 @@
+"""The Redis store, for one server or a Cluster. Each operation is one script on one shard; see redis.lua."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any, Self
+
+import msgspec
+
+from gateway import ids
+from gateway.store.protocol import NEVER, Commit, Conflict, Entry, Input, Loaded, Page, StoreUnavailable
+from gateway.store.redis_link import SHARDS, Link, shard_of
+from gateway.store.redis_node import Node
+
+_LAPSED = -1
+_decode_input = msgspec.json.Decoder(Input).decode
+
+
+class RedisStore:
+    shared = True
+
+    def __init__(self, link: Link) -> None:
+        self.on_input: Callable[[str, Input], None] = lambda conversation, pending: None
+        self._link = link
+        self._node = Node(link, lambda conversation, pending: self.on_input(conversation, pending))
+        #: The spell in which each claim was last confirmed.
+        self._claims: dict[str, int] = {}
+
+    @classmethod
+    async def open(cls, url: str, *, serving: bool = True) -> Self:
+        self = cls(await Link.open(url, ids.new_id()[:12]))
+        if serving:
+            await self._node.join()
+        return self
+
+    @property
+    def nodes(self) -> int:
+        return self._node.count
+
+    async def accept(self, conversation: str, key: str, body: str, now: float, *, urgent: bool = False) -> Input | None:
+        position = await self._run("accept", conversation, key, body, repr(now), urgent)
+        return Input(position, key, body) if position else None
+
+    async def claim(self, conversation: str) -> bool:
+        return await self._confirmed("claim", conversation)
+
+    async def holds(self, conversation: str) -> bool:
+        is_sure = self._node.is_surely_alive and self._claims.get(conversation) == self._node.spell
+        return is_sure or await self._confirmed("holds", conversation)
+
+    async def release(self, conversation: str) -> None:
+        self._claims.pop(conversation, None)
+        await self._run("release", conversation)
+
+    async def inputs(self, conversation: str) -> list[Input]:
+        return sorted(map(_decode_input, await self._run("inputs", conversation)))
+
+    async def backlog(self) -> int:
+        return self._node.backlog
+
+    async def load(self, conversation: str, *, use_snapshot: bool = True) -> Loaded:
+        snapshot, seq, events, inputs, position = await self._run("load", conversation, use_snapshot)
+        bodies = [body.decode() for body in events]
+        return Loaded(
+            snapshot.decode() or None, bodies, int(seq) + len(bodies), sorted(map(_decode_input, inputs)), int(position)
+        )
+
+    async def commit(self, commit: Commit) -> None:
+        # Entries live on other shards, so they go first; and not at all from a node that has lost its claim.
+        if not await self.holds(commit.conversation):
+            raise Conflict
+        await self._put_all(commit.entries)
+        changes = (commit.version, commit.events, commit.consumed, _text(commit.wake_at), commit.snapshot)
+        if not _unless_lapsed(await self._run("commit", commit.conversation, *changes)):
+            raise Conflict
+
+    async def due(self, now: float, limit: int = 1000) -> list[str]:
+        # Room for other nodes' conversations, and for shards that hold more than their share.
+        each = 2 * limit * self.nodes // len(SHARDS) + 16
+        answers = await self._on_every_shard("due", repr(now), each)
+        lists = [
+            sorted((float(score), name) for score, name in chain(*rows))[:limit] for rows in zip(*answers, strict=True)
+        ]
+        return list(dict.fromkeys(name.decode() for _, name in chain(*lists)))
+
+    async def get(self, key: str) -> str | None:
+        value = await self._link.send("HGET", shard_of(key) + "entries", key)
+        return None if value is None else str(value, "utf-8")
+
+    async def put(self, entry: Entry) -> None:
+        await self._put_all([entry])
+
+    async def swap(self, entry: Entry, expected: str | None) -> bool:
+        return bool(await self._link.run(shard_of(entry.key), "swap", _wire(entry), expected))
+
+    async def page(self, prefix: str, after: str = "", limit: int = 100, *, descending: bool = False) -> Page:
+        low, high = prefix, prefix + chr(0x10FFFF)
+        bounds = (low, min(after or high, high)) if descending else (max(after, low), high)
+        rows = sorted(chain(*await self._on_every_shard("page", *bounds, limit, descending)), reverse=descending)
+        return [(key.decode(), value.decode()) for key, value in rows[:limit]]
+
+    async def put_file(self, key: str, data: bytes | None, expires_at: float = NEVER) -> None:
+        await self._link.run(shard_of(key), "put_file", key, repr(expires_at), data=data)
+
+    async def get_file(self, key: str) -> bytes | None:
+        data: bytes | None = await self._link.send("GET", f"{shard_of(key)}file:{key}")
+        return data
+
+    async def prune(self, now: float, seen_before: float) -> None:
+        for shard in SHARDS:
+            while await self._link.run(shard, "prune_files", repr(now)):
+                pass
+            looked_at, skip = True, 0
+            while looked_at:
+                looked_at, kept = await self._link.run(shard, "prune_seen", repr(seen_before), skip)
+                skip += kept
+            await self._prune_entries(shard, now)
+
+    async def close(self) -> None:
+        await self._node.leave()
+        await self._link.close()
+
+    async def _prune_entries(self, shard: str, now: float) -> None:
+        skip = 0
+        while rows := [
+            (key.decode(), by.decode()) for key, by in await self._link.run(shard, "expired", repr(now), skip)
+        ]:
+            timers = await asyncio.gather(*(self._link.send("ZSCORE", shard_of(by) + "timers", by) for _, by in rows))
+            gone = [key for (key, _), timer in zip(rows, timers, strict=True) if timer is None]
+            await self._link.run(shard, "expire", repr(now), gone)
+            skip += len(rows) - len(gone)
+
+    async def _put_all(self, entries: Sequence[Entry]) -> None:
+        puts = [
+            self._link.run(shard_of(key), "put", _wire(entry)) for key, entry in {e.key: e for e in entries}.items()
+        ]
+        if len(puts) == 1:
+            await puts[0]
+        elif puts:
+            await asyncio.gather(*puts)
+
+    async def _confirmed(self, operation: str, conversation: str) -> bool:
+        spell = self._node.spell
+        if (answer := await self._run(operation, conversation)) == _LAPSED:
+            await self._node.beat()
+            spell, answer = self._node.spell, await self._run(operation, conversation)
+        if _unless_lapsed(answer):
+            self._claims[conversation] = spell
+        else:
+            self._claims.pop(conversation, None)
+        return bool(answer)
+
+    async def _run(self, operation: str, conversation: str, *arguments: Any) -> Any:
+        return await self._link.run(shard_of(conversation), operation, conversation, *arguments)
+
+    async def _on_every_shard(self, operation: str, *arguments: Any) -> list[Any]:
+        return await asyncio.gather(*(self._link.run(shard, operation, *arguments) for shard in SHARDS))
+
+
+def _unless_lapsed(answer: int) -> int:
+    if answer == _LAPSED:
+        raise StoreUnavailable("Redis: this node's lease has lapsed")
+    return answer
+
+
+def _text(number: float | None) -> str | None:
+    return None if number is None else repr(number)
+
+
+def _wire(entry: Entry) -> tuple[str, str | None, str | None, str | None]:
+    return entry.key, entry.value, _text(entry.expires_at), entry.conversation
