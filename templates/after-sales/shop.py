@@ -19,7 +19,9 @@ SAMPLE_ORDERS = [
     ("E123456789", "降噪耳机", 899_00, "已签收", "快递已由本人签收。"),
     ("E123456790", "手冲咖啡壶", 259_00, "运输中", "快递已到达杭州转运中心，预计明天送达。"),
     ("E123456791", "羊毛围巾", 129_50, "待发货", "仓库正在打包，预计今天发出。"),
+    ("E123456792", "跑步鞋", 459_00, "退货中", "快递已由本人签收。"),
 ]
+SAMPLE_RETURNS = {"E123456792": ("T000001", "仓库已收到退货，正在验货。")}
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS orders (
@@ -48,6 +50,12 @@ def delivery_lookup(customer: str, order_id: str) -> dict[str, Any]:
     with _shop(customer) as db:
         order = _order(db, customer, order_id)
         return {name: order[name] for name in ("order_id", "status", "latest")}
+
+
+def return_lookup(customer: str, order_id: str) -> dict[str, Any]:
+    order_id = order_lookup(customer, order_id)["order_id"]
+    return_id, progress = SAMPLE_RETURNS.get(order_id, (None, None))
+    return {"order_id": order_id, "return_id": return_id, "progress": progress}
 
 
 def refund(customer: str, order_id: str, amount: float, idempotency_key: str) -> dict[str, Any]:

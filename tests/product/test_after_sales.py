@@ -63,7 +63,7 @@ async def test_what_is_missing_or_wrong_is_asked_for(world, ask):
 
 
 async def test_an_amount_is_taken_only_where_it_is_plain(world, ask):
-    plain = {"退款，３００块": 300, "退款 ￥88.50": 88.5, "退款 20": 20, "I want a refund of 45 Yuan.": 45}
+    plain = {"退款，３００块": 300, "退款 ￥88.50": 88.5, "退款 60": 60, "I want a refund of 75 Yuan.": 75}
     unclear = [
         "退款 3块5",
         "退款 1万",
@@ -92,7 +92,7 @@ async def test_each_request_finds_its_workflow_in_either_language(world, ask):
         "快递 E000000000": "没有订单",
         "我不想退款": "转人工",
         "你好": "转人工",
-        "The delivery of E123456789 was broken, I want a refund of ¥10": "尚未执行",
+        "The delivery of E123456789 was broken, I want a refund of ¥100": "尚未执行",
     }
 
     for text, answer in answers.items():

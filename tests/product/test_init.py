@@ -65,15 +65,17 @@ def test_an_unknown_template_lists_those_that_exist(tmp_path, name):
     assert not (tmp_path / "shop").exists()
 
 
-def test_the_english_project_is_valid_and_has_chinese_only_in_what_it_listens_for(tmp_path):
-    replyline("init", tmp_path, "--locale", "en")
+@pytest.mark.parametrize("template", ["after-sales", "pre-sales", "inventory"])
+def test_the_english_project_is_valid_and_has_chinese_only_in_what_it_listens_for(tmp_path, template):
+    replyline("init", tmp_path, "--template", template, "--locale", "en")
 
     config = load(tmp_path / "gateway.yaml")
 
     assert (config.settings.locale, config.warnings) == ("en", [])
     steps = [step for workflow in config.settings.workflows.values() for step in workflow.steps.values()]
-    said = [step.ask or step.say or "" for step in steps]
-    said += [(tmp_path / name).read_text("utf-8") for name in ("gateway.yaml", "shop.py", "README.md")]
+    said = [step.ask or step.say or step.escalate or (step.approval and step.approval.question) or "" for step in steps]
+    files = [tmp_path / "gateway.yaml", *tmp_path.glob("*.py"), *tmp_path.rglob("*.md")]
+    said += [re.sub(r'"[^"\n]*[|][^"\n]*"', "", file.read_text("utf-8")) for file in files]  # without patterns
     assert [line for text in said for line in text.splitlines() if CHINESE.search(line)] == []
 
 
@@ -99,9 +101,9 @@ def test_a_link_keeps_its_token_out_of_what_a_server_sees(project):
 
 def test_a_link_that_cannot_be_made_says_why(project):
     file = project / "gateway.yaml"
-    stranger, bare_host = replyline("link", "zhao", "-c", file), replyline("link", "li", "-c", file, "--url", "shop")
+    stranger, bare_host = replyline("link", "qian", "-c", file), replyline("link", "li", "-c", file, "--url", "shop")
     (project / ".env").unlink()
     unsigned = replyline("link", "li", "-c", file)
 
-    for result, cause in ((stranger, "one of: li, wang"), (bare_host, "full address"), (unsigned, "desk.secret")):
+    for result, cause in ((stranger, "one of: li, zhao, wang"), (bare_host, "full address"), (unsigned, "desk.secret")):
         assert (result.exit_code, result.stdout) == (2, "") and cause in result.stderr

@@ -1,4 +1,4 @@
-description: Refund an order, once the finance team has approved.
+description: Refund an order, with the approval that its amount needs.
 triggers: [退款, 退钱, refund, want a refund, need a refund, like a refund, please refund, money back]
 steps:
   order:
