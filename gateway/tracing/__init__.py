@@ -1,0 +1,1 @@
+"""Reads the logs of conversations back: as traces, exports and spans."""
