@@ -185,6 +185,10 @@ class Channel(ABC, Generic[SettingsT]):
         """Download an attachment. Raise Unavailable if trying again is of no use."""
         raise Unavailable("this channel takes no files")
 
+    async def erase(self, user: str, message_ids: set[str] | None) -> None:
+        """Erase what the channel itself keeps of these messages, sent or received. None means all of this user's."""
+        return
+
     async def check(self) -> None:
         """Try each credential, and send nothing. Raise Unavailable with the fix."""
         return

@@ -27,6 +27,11 @@ async def link(store: Store, address: str, customer: str | None) -> None:
     await store.put(Entry(f"customer/{address}", customer))
 
 
+async def addresses_of(store: Store, customer: str) -> list[str]:
+    """It reads every link."""
+    return sorted({e.key.removeprefix("customer/") async for e in store.entries("customer/") if e.value == customer})
+
+
 async def issue_code(store: Store, customer: str, now: float) -> str:
     code = "".join(secrets.choice("23456789ABCDEFGHJKMNPQRSTVWXYZ") for _ in range(10))
     await store.put(Entry(f"code/{code}", f"{now + CODE_LASTS}\n{customer}\n", now + CODE_LASTS))

@@ -14,9 +14,9 @@ from agents.events import File
 from channels import Attachment, Channel, Media, Unavailable
 from channels.tokens import TokenUnavailable
 from gateway import ids
+from gateway.retention import ages
 from gateway.services import Services
 
-KEPT_FOR = 30 * 86_400.0
 MOST_IN_MESSAGE = 20
 _RETRY_WAITS = (1.0, 2.0, None)
 _UNKNOWN = ("", "application/octet-stream")
@@ -34,7 +34,8 @@ async def keep(services: Services, media: Media) -> Attachment:
     if kind in _UNKNOWN:
         kind = mimetypes.guess_type(media.name)[0] or _UNKNOWN[1]
     file_id = ids.new_id()
-    await services.store.put_file(file_id, media.data, services.clock.now() + KEPT_FOR)
+    await services.store.put(ages.entry(ages.MEDIA, services.clock.now(), file_id))
+    await services.store.put_file(file_id, media.data)
     name = _plain_name(media.name) or f"{kind.partition('/')[0]}{mimetypes.guess_extension(kind) or ''}"
     return Attachment(name=name, id=file_id, type=kind, size=len(media.data))
 

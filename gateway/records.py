@@ -99,10 +99,17 @@ _TYPES: dict[Kind, Any] = {"approvals": ApprovalRecord, "tickets": TicketRecord}
 
 
 def keep(conversation: Conversation, kind: Kind, record: ApprovalRecord | TicketRecord, *, is_open: bool) -> None:
+    for entry in entries(kind, record, is_open=is_open):
+        conversation.put(entry)
+
+
+def entries(kind: Kind, record: ApprovalRecord | TicketRecord, *, is_open: bool) -> list[Entry]:
     place, value = f"{record.created_at:015.3f}-{record.id}", msgspec.json.encode(record).decode()
-    conversation.put(Entry(f"record/{kind}/{record.id}", place))
-    conversation.put(Entry(f"{LISTED}{kind}/all/{place}", value))
-    conversation.put(Entry(f"{LISTED}{kind}/open/{place}", value if is_open else None))
+    return [
+        Entry(f"record/{kind}/{record.id}", place),
+        Entry(f"{LISTED}{kind}/all/{place}", value),
+        Entry(f"{LISTED}{kind}/open/{place}", value if is_open else None),
+    ]
 
 
 def emit(conversation: Conversation, event: str, subject: str, data: object) -> None:

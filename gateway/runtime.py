@@ -31,9 +31,11 @@ from gateway.outbox.pacing import Pacer
 from gateway.people import People
 from gateway.phrases import phrases_in
 from gateway.places import API
+from gateway.retention.forgetting import keep_forgetting
+from gateway.retention.sweeping import keep_sweeping
 from gateway.scheduler import Scheduler
 from gateway.services import Services
-from gateway.store import StoreUnavailable, locks, open_store
+from gateway.store import StoreUnavailable, archive, locks, open_store
 from gateway.values import OwnValues
 
 DRAIN_SECONDS = 7.0
@@ -77,6 +79,8 @@ async def running(
         await scheduler.scan()
 
         jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
+        jobs["forget"] = partial(keep_forgetting, services, scheduler)
+        jobs["retention"] = partial(keep_sweeping, services, scheduler)
         jobs |= {f"listen/{name}": partial(_listen, name, services, scheduler) for name in services.channels}
         jobs |= {
             f"cron/{name}": partial(schedules.keep_firing, name, services, scheduler) for name in settings.schedules
@@ -96,6 +100,7 @@ async def assembled(
     async with AsyncExitStack() as stack:
         store = await open_store(settings.store, config.folder, serving=serving)
         stack.push_async_callback(store.close)
+        await archive.refuse_if_unfinished(store)
         people, timezone = People(settings.people, settings.teams, config.locate), ZoneInfo(settings.timezone)
         services = Services(config, store, clock or Clock(), phrases_in(settings.locale), people, timezone)
         scheduler = Scheduler(services)

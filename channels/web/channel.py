@@ -131,6 +131,9 @@ class Web(Channel[WebSettings]):
         line = Line(id=f"{card}-closed", author="gateway", text=message.text, closes=card)
         await self._transcript(message.user).add(line)
 
+    async def erase(self, user: str, message_ids: set[str] | None) -> None:
+        await self._transcript(user).erase(message_ids)
+
     async def _answer(self, request: web.Request, path: str, body: bytes) -> tuple[int, object]:
         match request.method, path:
             case "POST", "/visitors":

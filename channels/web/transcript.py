@@ -14,6 +14,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from channels.base import Host
 from channels.messages import Button
@@ -123,6 +124,34 @@ class Transcript:
             return await self.before(None)
         start = max(cursor + 1, head.first)
         return await self._page(head, start, min(start + PAGE_SIZE - 1, head.last))
+
+    async def erase(self, message_ids: set[str] | None) -> None:
+        """Empty these messages' lines, and quotes of them. None removes the whole transcript."""
+
+        def is_meant(line_id: str) -> bool:
+            return message_ids is None or bool({line_id, line_id.rpartition("_")[0]} & message_ids)
+
+        def left_of(line: Line) -> Line:
+            if is_meant(line.id):
+                return Line(seq=line.seq, id=line.id, author=line.author, at=line.at, text="…", closes=line.closes)
+            return replace(line, quote=None) if line.quote and is_meant(line.quote.id) else line
+
+        def change(stored: str | None) -> str:
+            now = _head_of(stored or "{}")
+            left = _Head(now.first, now.latest and left_of(now.latest)) if message_ids is not None else _Head()
+            return msgspec.json.encode(left).decode()
+
+        # The head comes last, since a second try finds the lines by it.
+        head = await self._head()
+        seq = head.last
+        while line := await self._line(head, seq):
+            if (left := left_of(line)) != line:
+                await self._keep(f"line/{seq}", left, line.at + KEPT_FOR - self._host.clock.now())
+                if line.author == "user":
+                    await self._keep(f"staged/{line.id}", left, 0)
+            seq -= 1
+        if head.latest:
+            await self._host.update(f"head/{self._user}", change, seconds=KEPT_FOR)
 
     async def _append(self, head: _Head, line: Line) -> bool:
         """False if another line came first."""

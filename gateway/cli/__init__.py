@@ -137,5 +137,35 @@ def link(
     typer.echo(linking.link(serving.configuration(config), person, days, url))
 
 
+@app.command()
+def forget(
+    address: Annotated[str, typer.Argument(metavar="ADDRESS", help="<channel name>:<user id>")],
+    config: ConfigFile = DEFAULT_FILE,
+) -> None:
+    """Erase one person's words, names, files and memories for good. Who decided what stays on record.
+
+    While they have an open request or ticket, it erases nothing, lists those and exits 1.
+    """
+    from gateway.cli import data, serving
+
+    data.forget(serving.configuration(config), address)
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], config: ConfigFile = DEFAULT_FILE) -> None:
+    """Write the whole store to a new file. The gateway may be serving."""
+    from gateway.cli import data, serving
+
+    data.backup(serving.configuration(config), file)
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], config: ConfigFile = DEFAULT_FILE) -> None:
+    """Fill an empty store, SQLite or Redis, from a backup of either."""
+    from gateway.cli import data, serving
+
+    data.restore(serving.configuration(config), file)
+
+
 def main() -> None:
     app()

@@ -31,6 +31,8 @@ def forget(config: Config, address: str) -> None:
     if report.open:
         outcome = "The rest was not erased" if report.conversations else "Nothing was erased"
         fail(f"{outcome}. Decide or close these, and run it again:\n" + "\n".join(f"  {m}" for m in report.open), 1)
+    if report.not_scrubbed:
+        fail(f"Fragments may be left in the store's file ({report.not_scrubbed}). Fix that, and run it again.", 1)
     if report.busy:
         fail(f"Not finished, since these stayed busy: {', '.join(report.busy)}. Run it again.", 1)
     if not report.conversations:
@@ -38,18 +40,18 @@ def forget(config: Config, address: str) -> None:
 
 
 async def _forgotten(config: Config, store: Store, address: str) -> forgetting.Report:
-    request = await forgetting.request(store, address)
-    began, waiting = time.monotonic(), _progress("Still erasing: {} s")
-    while not (report := await forgetting.report_on(store, request)):
+    request, began, waiting = None, time.monotonic(), _progress("Still erasing: {} s")
+    while not (request and (report := await forgetting.report_on(store, request))):
+        request = request or await forgetting.request(store, address)
         await asyncio.sleep(0.1)
         if (waited := time.monotonic() - began) > _PICKED_UP_IN:
             waiting(int(waited))
-            if not await store.get("lease/forget") or waited > 60:
-                await _stand_in(config)
+            await _stand_in(config, store)
+            await asyncio.sleep(0.5)
     return report
 
 
-async def _stand_in(config: Config) -> None:
+async def _stand_in(config: Config, store: Store) -> None:
     """Be the gateway for as long as the erasing takes, unless one holds the store."""
     from gateway.runtime import DRAIN_SECONDS, assembled
 
@@ -57,6 +59,7 @@ async def _stand_in(config: Config) -> None:
         try:
             services, scheduler = await stack.enter_async_context(assembled(config, serving=True))
         except StoreRefused:
+            await archive.refuse_if_unfinished(store)
             return
         stack.push_async_callback(scheduler.drain, DRAIN_SECONDS)
         await forgetting.carry_out(services, scheduler)
@@ -69,7 +72,7 @@ def backup(config: Config, file: Path) -> None:
         count = with_store(config, lambda store: archive.write(store, file, _progress("Written: {:,}")))
     except OSError as error:
         fail(f"cannot write {file}: {error.strerror or error}", 1)
-    typer.echo(f"Wrote {count:,} conversations, entries and files to {file}.")
+    typer.echo(f"Wrote {count:,} items to {file}.")
 
 
 def restore(config: Config, file: Path) -> None:
@@ -83,7 +86,7 @@ def restore(config: Config, file: Path) -> None:
         return count
 
     try:
-        typer.echo(f"Restored {run(restored()):,} conversations, entries and files.")
+        typer.echo(f"Restored {run(restored()):,} items.")
     except OSError as error:
         fail(f"cannot read {file}: {error.strerror or error}", 1)
 

@@ -21,6 +21,7 @@ from gateway.frustration import FrustrationSettings
 from gateway.people import PersonSettings
 from gateway.phrases import Locale
 from gateway.places import API, Place
+from gateway.retention.settings import RetentionSettings
 from gateway.schedules import ScheduleSettings
 from gateway.store import checked_url
 from gateway.teams import TeamSettings
@@ -66,6 +67,7 @@ class GatewaySettings(Settings):
     workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")
     agents: dict[str, AgentSettings] = Field(min_length=1)
     schedules: dict[Name, ScheduleSettings] = {}
+    retention: RetentionSettings = Field(default_factory=RetentionSettings)
 
 
 @dataclass

@@ -74,6 +74,15 @@ class SetAside(GatewayEvent):
     body: str
 
 
+class Erased(GatewayEvent):
+    """Earlier events have been rewritten without people's words."""
+
+    #: The conversation's own are gone up to this moment.
+    before: float = 0.0
+    #: No words at all are left.
+    whole: bool = False
+
+
 class OutboxEvent(GatewayEvent):
     #: The channel_message_id.
     id: str
@@ -95,6 +104,8 @@ class Queued(OutboxEvent):
     closes: str = ""
     #: If it cannot be sent, it is dropped and nobody is troubled.
     optional: bool = False
+    #: For a bulletin, the conversation that it is about.
+    source: str = ""
 
 
 class Delivered(OutboxEvent):

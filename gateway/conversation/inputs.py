@@ -34,6 +34,16 @@ class Report(_Input):
     takeover: Takeover | None = None
 
 
+class Erase(_Input):
+    """Erase this conversation's words up to a moment, or else its copies of what other conversations have posted."""
+
+    before: float = 0.0
+    audit_before: float = 0.0
+    #: Its person is being forgotten, so their files, memories and unsent messages go too.
+    forgets: bool = False
+    sources: tuple[str, ...] = ()
+
+
 class _Post(_Input):
     #: The conversation that sent it.
     source: str
@@ -98,5 +108,5 @@ class Unreachable(_Post):
 
 
 Post = Offer | Update | Bulletin | Decision | StaffAction | Start | Unreachable
-Body = Message | Report | Post
+Body = Message | Report | Erase | Post
 decode = msgspec.json.Decoder(Body).decode

@@ -20,8 +20,10 @@ from gateway.conversation.state import SNAPSHOT_FORMAT, State
 from gateway.people import Person
 from gateway.phrases import Phrases, phrases_in
 from gateway.places import API, Place
+from gateway.retention import ages
 from gateway.services import Services
 from gateway.store import Commit, Conflict, Entry, Input, StoreUnavailable
+from gateway.tracing import index
 
 #: Bytes of events between snapshots, or the last snapshot's size if that is more. So storage stays linear.
 _SNAPSHOT_EVERY = 32_768
@@ -52,6 +54,7 @@ class Conversation:
         self._events: list[str] = []
         self._consumed: list[int] = []
         self._entries: list[Entry] = []
+        self._rewrites: list[tuple[int, str]] = []
         self._until_snapshot = _SNAPSHOT_EVERY
         self._committing = asyncio.Lock()
 
@@ -134,9 +137,18 @@ class Conversation:
 
     def record(self, event: events.Event) -> None:
         at = round(self.services.clock.now(), 3)
+        if self.version == self.state.emptied_at:
+            self.put(ages.entry(ages.TEXT, at, self.key))
         self._events.append(_encode((at, self._cause_of(event), event)).decode())
         self.version = self._cause = self.version + 1
         self.state.apply(event, self.version, at)
+        if type(event) in index.INDEXED:
+            self._entries += index.entries(self.key, event, at)
+
+    def rewrite(self, bodies: dict[int, str]) -> None:
+        """Replace earlier events, by their number, and the snapshot with them."""
+        self._rewrites += bodies.items()
+        self._until_snapshot = 0
 
     def taking(self, pending: Input) -> None:
         """What is recorded next is caused by this input, and is committed with its removal from the inbox."""
@@ -213,7 +225,9 @@ class Conversation:
             wake_at=self.state.wake_at(),
             snapshot=snapshot,
             entries=self._entries,
+            rewrites=self._rewrites,
         )
+        self._rewrites = []
         self._events, self._consumed, self._entries, self.urgent = [], [], [], False
         return commit
 

@@ -11,12 +11,16 @@ from gateway.conversation.log import Conversation
 from gateway.conversation.sizing_up import size_up
 from gateway.outbox.giving_up import bounced
 from gateway.replies import desk
+from gateway.retention.erasing import erase
 from gateway.store import Input
 from gateway.tickets import opening, staff
 
 
 async def take(conversation: Conversation, pending: Input, body: inputs.Body) -> None:
     """All that has to be awaited comes first, since others may commit whatever is staged."""
+    if isinstance(body, inputs.Erase):
+        await erase(conversation, pending, body)
+        return
     failed = sized = None
     if isinstance(body, inputs.Message):
         body = await _with_files(conversation, body)
@@ -39,7 +43,7 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
         case inputs.Update():
             desk.update_item(conversation, body)
         case inputs.Bulletin():
-            conversation.send(body.text, "aside", context={})
+            conversation.send(body.text, "aside", context={}, source=body.source)
         case inputs.Start():
             colleagues.start(conversation, body)
         case inputs.Decision():

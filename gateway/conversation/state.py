@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from agents.events import AgentEvent, TaskEnded
-from agents.state import AgentState
+from agents.state import AgentState, Round
 from gateway.approvals.state import Approval, apply_approval
 from gateway.conversation import events
 from gateway.conversation.holders import Holders
@@ -29,6 +29,8 @@ class State(Struct, omit_defaults=True):
     retries: dict[str, int] = {}
     taken_over: bool = False
     customer: str = ""
+    #: The number of the last event that left the log without any words.
+    emptied_at: int = 0
 
     @property
     def silenced(self) -> bool:
@@ -99,11 +101,25 @@ class State(Struct, omit_defaults=True):
                 apply_approval(self.approvals, event, at)
             case events.TicketEvent():
                 self.ticket = apply_ticket(self.ticket, event, at)
+            case events.Erased():
+                self.emptied_at = seq if event.whole else self.emptied_at
+                self._drop_erased(event.before)
             case events.Retrying():
                 # Inputs are retried one at a time, so an earlier input's count is done with.
                 kept = (event.subject, *self.agent.tasks)
                 self.retries = {subject: count for subject, count in self.retries.items() if subject in kept}
                 self.retries[event.subject] = self.retries.get(event.subject, 0) + 1
+
+    def _drop_erased(self, before: float) -> None:
+        """So that the model is shown no empty turns."""
+        agent = self.agent
+        agent.summary = [turn for turn in agent.summary if any(turn)]
+        agent.moods = [mood for mood in agent.moods if mood[0] > before]
+        agent.transcript = [
+            entry
+            for entry in agent.transcript
+            if (all(call.at > before for call in entry.calls) if isinstance(entry, Round) else entry.text)
+        ]
 
     def _apply_to_outbox(self, event: events.OutboxEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Queued):

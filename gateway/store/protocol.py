@@ -3,7 +3,7 @@
 Every atomic operation touches one conversation or one key, so a sharded back end can implement it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -70,6 +70,38 @@ class Commit(Struct, kw_only=True):
     snapshot: str | None = None
     #: Stored no later than the rest. They are idempotent, and may be stored even if the commit is not.
     entries: Sequence[Entry] = ()
+    #: New bodies for earlier events, by their number. They must come with a snapshot, to replace the old one.
+    rewrites: Sequence[tuple[int, str]] = ()
+
+
+class StoredConversation(Struct, tag="conversation", tag_field="t"):
+    conversation: str
+    events: list[str]
+    #: The key and body of each, in order.
+    inputs: list[tuple[str, str]]
+    wake_at: float | None
+
+
+class StoredKey(Struct, tag="key", tag_field="t"):
+    """A dedupe key."""
+
+    conversation: str
+    key: str
+    at: float
+
+
+class StoredEntry(Struct, tag="entry", tag_field="t"):
+    entry: Entry
+
+
+class StoredFile(Struct, tag="file", tag_field="t"):
+    key: str
+    data: bytes
+    expires_at: float
+
+
+#: What a store consists of, and a backup too. Snapshots are left out, since they are only a cache.
+Part = StoredConversation | StoredKey | StoredEntry | StoredFile
 
 
 class Store(Protocol):
@@ -129,5 +161,22 @@ class Store(Protocol):
 
     async def prune(self, now: float, seen_before: float) -> None:
         """Forget what has expired, and old dedupe keys. A conversation with a timer keeps its keys and entries."""
+
+    def conversations(self, prefix: str) -> AsyncIterator[str]:
+        """The keys that start with this, in no order. Like `entries`, it may scan the whole store."""
+
+    def entries(self, prefix: str) -> AsyncIterator[Entry]: ...
+
+    def dump(self) -> AsyncGenerator[Part, None]:
+        """Everything, also while it is being written to. Each conversation is as it was at one moment."""
+
+    async def adopt(self, parts: Sequence[Part]) -> None:
+        """Store parts of a dump, whose conversations must be new here."""
+
+    async def scrub(self, *, thorough: bool = False) -> None:
+        """Clear what was removed or rewritten out of the store's files, where those are ours to manage.
+
+        If it is `thorough`, not a fragment stays, and writes wait for as long as copying the store takes.
+        """
 
     async def close(self) -> None: ...

@@ -96,8 +96,14 @@ function operations.load(conversation, use_snapshot)
   return {string.sub(stored, line_end + 1), from, events, operations.inputs(conversation), position}
 end
 
+local function append(conversation, events)
+  for first = 1, #events, 1000 do
+    call('RPUSH', shard .. 'log:' .. conversation, unpack(events, first, math.min(first + 999, #events)))
+  end
+end
+
 -- 1: stored. 0: refused for good. -1: not while this node's lease has lapsed.
-function operations.commit(conversation, version, events, consumed, wake_at, snapshot)
+function operations.commit(conversation, version, events, consumed, wake_at, snapshot, rewrites)
   local held = operations.holds(conversation)
   if held ~= 1 then return held end
   local log, inbox = shard .. 'log:' .. conversation, shard .. 'inbox:' .. conversation
@@ -106,7 +112,9 @@ function operations.commit(conversation, version, events, consumed, wake_at, sna
     -- The answer to this very commit may have been lost.
     return length == version + #events and call('LINDEX', log, -1) == events[#events] and 1 or 0
   end
-  for first = 1, #events, 1000 do call('RPUSH', log, unpack(events, first, math.min(first + 999, #events))) end
+  append(conversation, events)
+  for _, rewrite in ipairs(rewrites) do call('LSET', log, rewrite[1] - 1, rewrite[2]) end
+  if version == 0 then call('HSETNX', shard .. 'positions', conversation, 0) end
   local removed = 0
   for _, position in ipairs(consumed) do removed = removed + call('HDEL', inbox, position) end
   if removed > 0 then
@@ -214,6 +222,31 @@ function operations.expire(now, keys)
   for _, key in ipairs(keys) do
     if tonumber(call('ZSCORE', shard .. 'expiry', key) or now) < tonumber(now) then put({key}) end
   end
+end
+
+function operations.export(conversation)
+  local events = call('LRANGE', shard .. 'log:' .. conversation, 0, -1)
+  return {events, operations.inputs(conversation), call('ZSCORE', shard .. 'timers', conversation)}
+end
+
+function operations.adopt(conversation, events, inputs, wake_at)
+  if call('HSETNX', shard .. 'positions', conversation, #inputs) == 0 then return end
+  append(conversation, events)
+  for position, input in ipairs(inputs) do
+    call('HSET', shard .. 'inbox:' .. conversation, position, cjson.encode({position, input[1], input[2]}))
+    call('ZADD', shard .. 'waiting', 0, conversation)
+    call('INCR', shard .. 'backlog')
+  end
+  if given(wake_at) then call('ZADD', shard .. 'timers', wake_at, conversation) end
+end
+
+-- Gives each entry's expiry and keeper.
+function operations.lives(...)
+  local found = {}
+  for index, key in ipairs({...}) do
+    found[index] = {call('ZSCORE', shard .. 'expiry', key), call('HGET', shard .. 'keepers', key)}
+  end
+  return found
 end
 
 return operations[operation](unpack(request))

@@ -1,14 +1,29 @@
 """The Redis store, for one server or a Cluster. Each operation is one script on one shard; see redis.lua."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from itertools import chain
 from typing import Any, Self
 
 import msgspec
 
 from gateway import ids
-from gateway.store.protocol import NEVER, Commit, Conflict, Entry, Input, Loaded, Page, StoreUnavailable
+from gateway.store import redis_parts
+from gateway.store.protocol import (
+    NEVER,
+    Commit,
+    Conflict,
+    Entry,
+    Input,
+    Loaded,
+    Page,
+    Part,
+    StoredConversation,
+    StoredEntry,
+    StoredFile,
+    StoredKey,
+    StoreUnavailable,
+)
 from gateway.store.redis_link import SHARDS, Link, shard_of
 from gateway.store.redis_node import Node
 
@@ -71,7 +86,7 @@ class RedisStore:
             raise Conflict
         await self._put_all(commit.entries)
         changes = (commit.version, commit.events, commit.consumed, _text(commit.wake_at), commit.snapshot)
-        if not _unless_lapsed(await self._run("commit", commit.conversation, *changes)):
+        if not _unless_lapsed(await self._run("commit", commit.conversation, *changes, commit.rewrites)):
             raise Conflict
 
     async def due(self, now: float, limit: int = 1000) -> list[str]:
@@ -115,6 +130,27 @@ class RedisStore:
                 looked_at, kept = await self._link.run(shard, "prune_seen", repr(seen_before), skip)
                 skip += kept
             await self._prune_entries(shard, now)
+
+    async def conversations(self, prefix: str) -> AsyncIterator[str]:
+        async for keys in redis_parts.conversations(self._link, prefix):
+            for key in keys:
+                yield key
+
+    def entries(self, prefix: str) -> AsyncIterator[Entry]:
+        return redis_parts.entries(self._link, prefix)
+
+    def dump(self) -> AsyncGenerator[Part, None]:
+        return redis_parts.dump(self._link)
+
+    async def adopt(self, parts: Sequence[Part]) -> None:
+        await asyncio.gather(
+            self._put_all([part.entry for part in parts if isinstance(part, StoredEntry)]),
+            *(self.put_file(part.key, part.data, part.expires_at) for part in parts if isinstance(part, StoredFile)),
+            *(redis_parts.adopt(self._link, p) for p in parts if isinstance(p, StoredConversation | StoredKey)),
+        )
+
+    async def scrub(self, *, thorough: bool = False) -> None:
+        """Redis rewrites its append-only file when it sees fit."""
 
     async def close(self) -> None:
         await self._node.leave()

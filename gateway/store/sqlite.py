@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import sqlite3
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -11,8 +11,19 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
-from gateway.store import sqlite_file
-from gateway.store.protocol import NEVER, Commit, Conflict, Entry, Input, Loaded, Page, StoreRefused, StoreUnavailable
+from gateway.store import sqlite_file, sqlite_parts
+from gateway.store.protocol import (
+    NEVER,
+    Commit,
+    Conflict,
+    Entry,
+    Input,
+    Loaded,
+    Page,
+    Part,
+    StoreRefused,
+    StoreUnavailable,
+)
 from gateway.store.sqlite_batch import Arrival, Swap, Write, write_all
 
 T = TypeVar("T")
@@ -63,6 +74,7 @@ class SqliteStore:
                 self._connections = stack.pop_all()
         except (OSError, sqlite3.Error) as error:
             raise StoreRefused(f"cannot open {path}: {error}") from error
+        self._path = path
         self._positions = itertools.count(last + 1)
         self._write_thread = ThreadPoolExecutor(1, "sqlite-write")
         self._read_thread = ThreadPoolExecutor(1, "sqlite-read")
@@ -136,6 +148,39 @@ class SqliteStore:
         for job in ((_PRUNE_SEEN, seen_before), (_PRUNE_ENTRIES, now), (_PRUNE_FILES, now)):
             while await self._execute(*job):
                 pass
+
+    async def conversations(self, prefix: str) -> AsyncIterator[str]:
+        statement = f"SELECT json_group_array(conversation) FROM ({sqlite_parts.CONVERSATIONS})"
+        (keys,) = await self._read(statement, {"low": prefix, "high": prefix + sqlite_parts.LAST})
+        for key in msgspec.json.decode(keys):
+            yield key
+
+    async def entries(self, prefix: str) -> AsyncIterator[Entry]:
+        low: str | None = prefix
+        while low is not None:
+            (rows,) = await self._read(sqlite_parts.ENTRIES, (low, prefix + sqlite_parts.LAST))
+            low = None
+            for entry in sorted(msgspec.json.decode(rows, type=list[Entry])):
+                low = entry.key + "\0"
+                yield entry
+
+    async def dump(self) -> AsyncGenerator[Part, None]:
+        batches = sqlite_parts.dump(self._path)
+        try:
+            while batch := await _in_thread(self._read_thread, next, batches, None):
+                for part in batch:
+                    yield part
+        finally:
+            await _in_thread(self._read_thread, batches.close)
+
+    async def adopt(self, parts: Sequence[Part]) -> None:
+        await _in_thread(self._write_thread, sqlite_parts.adopt, self._writer, parts, self._positions)
+
+    async def scrub(self, *, thorough: bool = False) -> None:
+        if thorough:
+            await _in_thread(self._write_thread, sqlite_file.rebuild, self._writer)
+        while not await _in_thread(self._write_thread, sqlite_file.empty_log, self._writer):  # noqa: ASYNC110
+            await asyncio.sleep(0.2)  # a backup may be reading
 
     async def close(self) -> None:
         if self._flushing:

@@ -89,6 +89,8 @@ def _admit(db: sqlite3.Connection, arrivals: list[Arrival], positions: Iterator[
 def _commit(db: sqlite3.Connection, commits: list[Commit]) -> None:
     events = [(c.conversation, seq, body) for c in commits for seq, body in enumerate(c.events, c.version + 1)]
     _run(db, "INSERT INTO events VALUES {}", events)
+    if rewrites := [(body, c.conversation, seq) for c in commits for seq, body in c.rewrites]:
+        db.executemany("UPDATE events SET body = ? WHERE conversation = ? AND seq = ?", rewrites)
     _run(db, "DELETE FROM inbox WHERE position IN (VALUES {})", [(p,) for c in commits for p in c.consumed])
     snapshots = [(c.conversation, c.version + len(c.events), c.snapshot) for c in commits if c.snapshot]
     _run(db, "INSERT OR REPLACE INTO snapshots VALUES {}", snapshots)

@@ -42,6 +42,7 @@ def prepare(path: Path) -> sqlite3.Connection:
         if version > FORMAT:
             raise StoreRefused(f"{path} has format {version}, and this Replyline knows up to {FORMAT}; upgrade it")
         db.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON")
+        db.execute("PRAGMA secure_delete=ON")
         db.executescript("PRAGMA temp_store=MEMORY; PRAGMA cache_size=-16000; PRAGMA wal_autocheckpoint=4000")
         if empty:
             schema = Path(__file__).with_name("schema.sql").read_text()
@@ -51,3 +52,17 @@ def prepare(path: Path) -> sqlite3.Connection:
         db.close()
         raise
     return db
+
+
+def rebuild(db: sqlite3.Connection) -> None:
+    """secure_delete misses the copies that rows leave behind when they move between pages."""
+    try:
+        db.executescript("PRAGMA temp_store=FILE; VACUUM")
+    finally:
+        db.execute("PRAGMA temp_store=MEMORY")
+
+
+def empty_log(db: sqlite3.Connection) -> bool:
+    """The write-ahead log holds old pages. False while a reader needs them; the first try does not wait for it."""
+    busy, pages, copied = db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+    return not busy and pages == copied and not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

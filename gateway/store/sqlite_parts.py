@@ -7,10 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 from gateway.store import sqlite_file
-from gateway.store.protocol import Entry, Part, StoredConversation, StoredEntry, StoredFile
+from gateway.store.protocol import Entry, Part, StoredConversation, StoredEntry, StoredFile, StoredKey
 
 CONVERSATIONS = """SELECT conversation FROM events WHERE seq = 1 AND conversation >= :low AND conversation < :high
     UNION SELECT conversation FROM inbox WHERE conversation >= :low AND conversation < :high"""
+ENTRIES = """SELECT json_group_array(json_array(key, value, expires_at, conversation)) FROM (
+    SELECT * FROM entries WHERE key >= ? AND key < ? ORDER BY key LIMIT 500)"""
 LAST = chr(0x10FFFF)
 
 
@@ -21,6 +23,9 @@ def dump(path: Path) -> Generator[list[Part], None, None]:
         keys = db.execute(CONVERSATIONS, {"low": "", "high": LAST})
         while rows := keys.fetchmany(20):
             yield [_conversation(db, key) for (key,) in rows]
+        seen = db.execute("SELECT conversation, key, at FROM seen")
+        while rows := seen.fetchmany(500):
+            yield [StoredKey(*row) for row in rows]
         entries = db.execute("SELECT key, value, expires_at, conversation FROM entries")
         while rows := entries.fetchmany(500):
             yield [StoredEntry(Entry(*row)) for row in rows]
@@ -36,7 +41,6 @@ def _conversation(db: sqlite3.Connection, key: str) -> StoredConversation:
         key,
         events=[body for (body,) in rows("body", "events", "seq")],
         inputs=rows("key, body", "inbox", "position").fetchall(),
-        seen=dict(rows("key, at", "seen")),
         wake_at=next((at for (at,) in rows("wake_at", "timers")), None),
     )
 
@@ -50,11 +54,12 @@ def adopt(db: sqlite3.Connection, parts: Sequence[Part], positions: Iterator[int
                     db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", part.entry)
                 case StoredFile():
                     db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (part.key, part.expires_at, part.data))
-                case StoredConversation(key=key):
+                case StoredKey():
+                    db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", (part.conversation, part.key, part.at))
+                case StoredConversation(conversation=key):
                     events = zip(itertools.repeat(key), itertools.count(1), part.events)
                     db.executemany("INSERT INTO events VALUES (?, ?, ?)", events)
                     inputs = [(next(positions), key, *pending) for pending in part.inputs]
                     db.executemany("INSERT INTO inbox VALUES (?, ?, ?, ?)", inputs)
-                    db.executemany("INSERT INTO seen VALUES (?, ?, ?)", [(key, *seen) for seen in part.seen.items()])
                     if part.wake_at is not None:
                         db.execute("INSERT INTO timers VALUES (?, ?)", (key, part.wake_at))

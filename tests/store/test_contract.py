@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from gateway.store import Commit, Conflict, Entry, open_store
-from gateway.store.protocol import NEVER
+from gateway.store.protocol import NEVER, StoredConversation, StoredEntry, StoredFile, StoredKey
 from tests.fakes.redis import RedisCluster
 
 
@@ -121,3 +121,46 @@ async def test_a_file_is_kept_until_it_expires(store):
     assert await store.get_file("old") == b"\x00\xff"
     await store.prune(20, 0)
     assert (await store.get_file("old"), await store.get_file("new")) == (None, b"")
+
+
+async def test_a_commit_rewrites_earlier_events_or_none_of_them(store):
+    await store.claim("c")
+    await store.commit(Commit(conversation="c", version=0, events=["1", "2"], snapshot="old"))
+
+    with pytest.raises(Conflict):
+        await store.commit(Commit(conversation="c", version=1, events=["x"], rewrites=[(1, "x")], snapshot="x"))
+    await store.commit(Commit(conversation="c", version=2, events=["3"], rewrites=[(2, "二")], snapshot="new"))
+    await store.scrub()
+
+    assert (await store.load("c", use_snapshot=False)).events == ["1", "二", "3"]
+    assert (await store.load("c")).snapshot == "new"
+
+
+async def test_conversations_and_entries_are_listed_by_a_literal_prefix(store):
+    for key in ("a*:1", "a*:2", "ab:1"):
+        await store.accept(key, "k", "{}", 0)
+    await store.claim("a*:3")
+    await store.commit(Commit(conversation="a*:3", version=0, events=["1"]))
+    wanted = [Entry(f"e[1]/{n:03}", "值", 1.5, "c") for n in range(600)]
+    await asyncio.gather(*map(store.put, [*wanted, Entry("e1/0", "other")]))
+
+    assert sorted([key async for key in store.conversations("a*:")]) == ["a*:1", "a*:2", "a*:3"]
+    assert sorted([entry async for entry in store.entries("e[1]/")]) == wanted
+
+
+async def test_what_is_adopted_works_and_is_dumped_as_it_came(store):
+    parts = [
+        StoredConversation("c", ["1", '"二"'], [("b", "{}"), ("a", "[]")], 1800000000.125),
+        StoredConversation("open", ["1"], [], NEVER),
+        StoredKey("c", "a", 1700000000.5),
+        StoredEntry(Entry("list/x", "值", 1800000000.25, "c")),
+        StoredEntry(Entry("plain", "")),
+        StoredFile("f", b"\x00\xff", NEVER),
+    ]
+    await store.adopt(parts)
+
+    assert sorted([part async for part in store.dump()], key=repr) == sorted(parts, key=repr)
+    assert (await store.due(0), await store.page("list/")) == (["c"], [("list/x", "值")])
+    assert await store.accept("c", "a", "{}", 0) is None
+    await store.accept("c", "new", "{}", 0)
+    assert [pending.key for pending in (await store.load("c")).inputs] == ["b", "a", "new"]
