@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV ?= uv
+CACHE ?= $(HOME)/.cache/replyline
+LLAMA_SERVER ?= $(CACHE)/llama/bin/llama-server
+GGUF ?= $(CACHE)/smollm2-135m.gguf
 
-.PHONY: demo test lint bench lock
+.PHONY: demo real-model test lint bench lock
 
 demo: .venv/.runtime
 	$(BIN)/replyline demo $(ARGS)
@@ -18,6 +21,17 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.turns $(ARGS)
+
+real-model: .venv/.dev $(LLAMA_SERVER) $(GGUF)
+	LLAMA_SERVER=$(LLAMA_SERVER) GGUF=$(GGUF) $(BIN)/pytest tests/real_model $(ARGS)
+
+$(CACHE)/llama/bin/llama-server:
+	micromamba create -qy -p $(CACHE)/llama --override-channels -c conda-forge 'llama.cpp=9222=cpu*'
+
+$(CACHE)/smollm2-135m.gguf:
+	$(PYTHON) -m venv $(CACHE)/converter
+	$(CACHE)/converter/bin/pip install -q -r tests/real_model/requirements.txt
+	$(CACHE)/converter/bin/python tests/real_model/convert.py $@
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
