@@ -68,9 +68,7 @@ class Scheduler:
     async def scan(self) -> None:
         """Take up what a restart or a dead node left behind, what had to wait, and what a timer has made due."""
         store, began = self._services.store, self._services.clock.now()
-        while self._to_release:
-            if (key := self._to_release.pop()) not in self._workers:
-                await store.release(key)
+        await self._release()
         busy = sum(not worker.idle for worker in self._workers.values())
         self.backlog, due = await store.backlog(), await store.due(began, busy + self._limits.at_work + 1)
         self._passed_over = False
@@ -122,6 +120,19 @@ class Scheduler:
                     await asyncio.sleep(0.02)
         jobs = [job for worker in self._workers.values() for job in worker.stop()]
         await asyncio.gather(*jobs, return_exceptions=True)
+
+    async def _release(self) -> None:
+        """A claim that was kept by mistake would bar every other node for as long as this one lives."""
+        keys, self._to_release = self._to_release - self._workers.keys(), set()
+
+        async def release(key: str) -> None:
+            try:
+                if key not in self._workers:
+                    await self._services.store.release(key)
+            except StoreUnavailable:
+                self._to_release.add(key)
+
+        await asyncio.gather(*map(release, keys))
 
     def _take_up(self, key: str, pending: Input, *, urgent: bool | None = None) -> None:
         may_wait = pending.key.startswith("in/") if urgent is None else not urgent

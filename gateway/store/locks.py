@@ -62,6 +62,7 @@ class _Lease:
     def __init__(self, store: Store, key: str) -> None:
         self._store, self._key = store, key
         self._holder = ids.new_id()
+        self._until = 0.0
 
     async def take(self) -> bool:
         stored, now = await self._store.get(self._key), time.time()
@@ -69,21 +70,22 @@ class _Lease:
         if holder != self._holder and until > now:
             return False
         mine = msgspec.json.encode((self._holder, now + LEASE)).decode()
-        return await self._store.swap(Entry(self._key, mine), stored)
+        if is_taken := await self._store.swap(Entry(self._key, mine), stored):
+            self._until = now + LEASE
+        return is_taken
 
     async def keep(self, scope: asyncio.Timeout) -> None:
-        renewed_at = time.time()
-        while True:
-            await asyncio.sleep(LEASE / 3)
-            try:
+        """The scope ends no later than the stored lease, even while the store does not answer."""
+        is_held = True
+        while is_held and not scope.expired():
+            left = self._until - time.time()
+            scope.reschedule(asyncio.get_running_loop().time() + left)
+            await asyncio.sleep(max(left - LEASE * 2 / 3, LEASE / 24))
+            with suppress(StoreUnavailable, TimeoutError):
                 async with asyncio.timeout(LEASE / 3):
-                    if not await self.take():
-                        break
-                renewed_at = time.time()
-            except (StoreUnavailable, TimeoutError):
-                if time.time() > renewed_at + LEASE:
-                    break
-        scope.reschedule(0)
+                    is_held = await self.take()
+        if not scope.expired():
+            scope.reschedule(0)
 
     async def release(self) -> None:
         if (stored := await self._store.get(self._key)) and self._holder in stored:
