@@ -10,24 +10,6 @@ from tests.fakes.redis import RedisCluster, RedisServer
 from tests.world import REFUND_REQUEST
 
 
-@pytest.fixture
-async def nodes(world):
-    """Each call starts one more. The fakes speak to whichever `world.url` names."""
-    started = []
-
-    async def start():
-        await world.spawn()
-        started.append((world.process, world.url))
-        return started[-1]
-
-    world.config["channels"]["wecom"]["rate_limit"] = False
-    yield start
-    for process, _ in started:
-        if process.returncode is None:
-            process.kill()
-            await process.wait()
-
-
 @pytest.mark.parametrize("kind", [RedisServer, RedisCluster])
 async def test_any_node_takes_any_message_and_a_dead_nodes_work_is_taken_over(world, nodes, tmp_path, kind):
     world.config["store"] = (await world.serve(kind(tmp_path / "redis"))).url

@@ -1,0 +1,1 @@
+"""Real processes under faults, judged only by what the outside world saw."""
