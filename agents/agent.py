@@ -146,7 +146,7 @@ class Agent:
             return True
         if wanted is None or step is None or not (step.pattern or step.answer_pattern):
             return False
-        return wanted != asking.workflow or not runner.answers(text, step) or asking.steps_taken > 0
+        return wanted != asking.workflow or not runner.answers(text, asking, self._workflows[wanted])
 
 
 async def _no_model(_instructions: str, _data: str) -> str | None:

@@ -149,6 +149,14 @@ class Model:
             self._safe_to_show = "<think>" in content or "</think>" not in content
         return answer
 
+    async def embed(self, texts: list[str]) -> list[list[float]]:
+        body = msgspec.json.encode({"model": self._settings.model, "input": texts})
+        try:
+            answer = msgspec.json.decode(await self._client.post("/embeddings", content=body, cast_to=bytes))
+            return [item["embedding"] for item in answer["data"]]
+        except (self._errors[1], ValueError, LookupError, TypeError) as error:
+            raise ModelUnavailable(type(error).__name__) from None
+
     async def close(self) -> None:
         await self._client.close()
 

@@ -40,6 +40,8 @@ class Call(Struct, omit_defaults=True):
     stale: bool = False
     undo: tuple[str, dict[str, Any]] | None = None
     undoes: str = ""
+    #: The levels of recovery that it has been through.
+    recoveries: tuple[int, ...] = ()
 
     @property
     def unsettled(self) -> bool:
@@ -264,6 +266,7 @@ class AgentState(Struct, omit_defaults=True):
                 call.status, call.undo, task.acted = "started", event.undo, True
             case events.Recovering():
                 call.arguments = event.arguments or call.arguments
+                call.recoveries = tuple({*call.recoveries, event.level})
             case events.StaleDataUsed():
                 call.stale = task.used_stale = True
             case events.CallFinished():

@@ -18,6 +18,7 @@ def configure(level: int = logging.INFO) -> None:
     )
     libraries = logging.StreamHandler()
     libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=steps))  # type: ignore[arg-type]
+    libraries.setLevel(max(level, logging.WARNING))  # some set a level of their own
     logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING), force=True)
 
 

@@ -27,12 +27,14 @@ from gateway.config import Config, ConfigError
 from gateway.credentials import Credential
 from gateway.frustration import Scorer
 from gateway.intake import ChannelHost
+from gateway.metrics import alerts, counting
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
 from gateway.phrases import phrases_in
 from gateway.places import API
 from gateway.retention.forgetting import keep_forgetting
 from gateway.retention.sweeping import keep_sweeping
+from gateway.rollout.comparing import Comparer
 from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import StoreUnavailable, archive, locks, open_store
@@ -67,6 +69,14 @@ async def running(
             log.warning("chaos.on", effect="tools are delayed, and one in ten of their responses is dropped")
             for tool in services.tools.values():
                 tool.source = tool.source and unreliable(tool.source, services.clock)
+        services.observers.append(counting.count)
+        jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
+        jobs |= {"alerts": partial(alerts.keep_watch, services, scheduler)}
+        if settings.rollouts:
+            comparer = Comparer(services, scheduler)
+            await comparer.refresh()
+            services.observers.append(comparer.observe)
+            services.around_turn, jobs["rollouts"] = comparer.turn, comparer.keep_up
         app = server.application(services, scheduler)
         if extend:
             extend(app, services)
@@ -78,7 +88,6 @@ async def running(
             scheduler.elsewhere |= {name for name, each in services.channels.items() if each.listeners == "sender"}
         await scheduler.scan()
 
-        jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
         jobs["forget"] = partial(keep_forgetting, services, scheduler)
         jobs["retention"] = partial(keep_sweeping, services, scheduler)
         jobs |= {f"listen/{name}": partial(_listen, name, services, scheduler) for name in services.channels}

@@ -40,6 +40,11 @@ def application(services: Services, scheduler: Scheduler) -> web.Application:
 
         return await router.answer(request, services, scheduler)
 
+    async def metrics(_: web.Request) -> web.Response:
+        from gateway.metrics import prometheus
+
+        return await prometheus.scrape(services)
+
     async def alive(_: web.Request) -> web.Response:
         return web.Response(text="ok")
 
@@ -56,6 +61,7 @@ def application(services: Services, scheduler: Scheduler) -> web.Application:
     app = web.Application()
     app.router.add_route("*", "/webhooks/{channel}{rest:(?:/.*)?}", webhook)
     app.router.add_route("*", "/api/{rest:.*}", guarded(services, api))
+    app.router.add_get("/metrics", guarded(services, metrics))
     app.router.add_get("/healthz", alive)
     app.router.add_get("/readyz", ready)
     return app

@@ -1,6 +1,8 @@
 """What every conversation of one process shares."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -15,9 +17,11 @@ from gateway.config import Config
 from gateway.credentials import Credential
 from gateway.frustration import Scorer
 from gateway.health import Health
+from gateway.metrics.counts import Counts
 from gateway.outbox.pacing import Pacer
 from gateway.people import People
 from gateway.phrases import Phrases
+from gateway.rollout.progress import Rollout
 from gateway.store import Store
 
 
@@ -36,6 +40,13 @@ class Services:
     models: dict[str, Model] = field(default_factory=dict)
     channels: dict[str, Channel[Any]] = field(default_factory=dict)
     pacers: dict[str, Pacer] = field(default_factory=dict)
+    counts: Counts = field(default_factory=Counts)
+    #: Each is called with the conversation and the event, as it is recorded.
+    observers: list[Callable[[Any, Any], None]] = field(default_factory=list)
+    #: By the agent that is being replaced.
+    rollouts: dict[str, Rollout] = field(default_factory=dict)
+    #: Goes around each of an agent's turns, and is given the conversation.
+    around_turn: Callable[[Any], AbstractContextManager[object]] = nullcontext
     health: Health = field(default_factory=Health)
     #: Each holds a whole file in memory.
     downloads: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(8))

@@ -9,7 +9,7 @@ from agents.journal import Journal
 from agents.state import Task
 from agents.tools.coercion import number
 from agents.workflows import moving, triggers
-from agents.workflows.definition import Step
+from agents.workflows.definition import Step, Workflow
 
 
 def ask(journal: Journal, task: Task, step: Step, question: str) -> None:
@@ -37,8 +37,13 @@ def ask(journal: Journal, task: Task, step: Step, question: str) -> None:
         undoing.give_up(journal, task, "clarifications", question)
 
 
-def answers(text: str, step: Step) -> bool:
-    return bool(_values([text], step, answering=True))
+def answers(text: str, task: Task, workflow: Workflow) -> bool:
+    """It gives what the task asks for, and no other value for anything that was settled before."""
+    for name, result in task.steps.items():
+        step, settled = workflow.steps.get(name), name != task.step and isinstance(result.output, dict)
+        if step and settled and set(_values([text], step, answering=False)) - {result.output.get("value")}:
+            return False
+    return bool(_values([text], workflow.steps[task.step or ""], answering=True))
 
 
 def _values(heard: list[str], step: Step, *, answering: bool) -> list[Any]:

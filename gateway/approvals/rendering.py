@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from agents.builtins import ASK_APPROVAL
 from agents.state import Call
 from gateway.approvals.state import Approval
 from gateway.conversation.inputs import Offer
@@ -12,7 +13,7 @@ from gateway.display import brief, exact, pairs, quoted
 def summary(conversation: Conversation, call: Call) -> str:
     """One line, which the requester may see too."""
     if not call.writes:
-        return conversation.phrases("question_to_colleague")
+        return conversation.phrases("your_request" if call.tool == ASK_APPROVAL else "question_to_colleague")
     shown = ", ".join(f"{label} {brief(value, 40)}" for label, value in _arguments(conversation, call, bound=False)[:6])
     title = tool_title(conversation, call.tool)
     return conversation.phrases("action", title=title, arguments=shown) if shown else title

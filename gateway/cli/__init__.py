@@ -125,6 +125,18 @@ def writes(state: Annotated[Literal["on", "off"], typer.Argument()], config: Con
 
 
 @app.command()
+def rollout(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="A key under `rollouts`.")],
+    action: Annotated[Literal["status", "advance", "back"], typer.Argument()] = "status",
+    config: ConfigFile = DEFAULT_FILE,
+) -> None:
+    """Show how a candidate agent compares, give it the next share of conversations, or roll it back."""
+    from gateway.cli import rolling, serving
+
+    typer.echo(rolling.act(serving.configuration(config), agent, action))
+
+
+@app.command()
 def link(
     person: Annotated[str, typer.Argument(metavar="PERSON", help="A key under `people`.")],
     config: ConfigFile = DEFAULT_FILE,

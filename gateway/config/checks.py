@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agents.checks.contracts import contract_faults
+from agents.checks.templates import condition_faults
 from agents.checks.values import at
 from agents.checks.workflows import without_model, workflow_faults
 from agents.tools.sources.python import load_function
@@ -11,6 +12,7 @@ from gateway.config import people_checks
 from gateway.config.document import KeyPath
 from gateway.config.people_checks import Finding, exists, recipients
 from gateway.config.settings import Config
+from gateway.metrics.settings import UNITS
 from gateway.places import API
 
 
@@ -35,6 +37,7 @@ def faults(config: Config) -> Iterator[Finding]:
         if model.fallback:
             yield from exists(("models", name, "fallback"), model.fallback, settings.models.keys() - {name}, "model")
     yield from _agents(config)
+    yield from _watching(config)
 
 
 def warnings(config: Config) -> Iterator[Finding]:
@@ -74,6 +77,20 @@ def _credential(path: KeyPath, credential: str | dict[str, str] | None, config: 
         for channel, name in credential.items():
             yield from exists((*path, channel), channel, [*config.channels, API, "default"], "channel")
             yield from _credential((*path, channel), name, config)
+
+
+def _watching(config: Config) -> Iterator[Finding]:
+    settings = config.settings
+    if "to" in settings.alerts.model_fields_set:
+        yield from exists(("alerts", "to"), settings.alerts.to, [*recipients(config), *settings.teams], "team")
+    for name, rule in settings.alerts.rules.items():
+        for fault in condition_faults(rule.when, dict.fromkeys([*UNITS, "unhealthy_channels"])) if rule else ():
+            yield ("alerts", "rules", name, "when"), fault
+    for name, rollout in settings.rollouts.items():
+        yield from exists(("rollouts", name), name, settings.agents, "agent")
+        yield from exists(("rollouts", name, "candidate"), rollout.candidate, settings.agents.keys() - {name}, "agent")
+        if rollout.embeddings:
+            yield from exists(("rollouts", name, "embeddings"), rollout.embeddings, settings.models, "model")
 
 
 def _agents(config: Config) -> Iterator[Finding]:

@@ -18,10 +18,12 @@ from channels.registry import channel_class
 from gateway.credentials import CredentialSettings
 from gateway.customers import CustomerSettings
 from gateway.frustration import FrustrationSettings
+from gateway.metrics.settings import AlertSettings
 from gateway.people import PersonSettings
 from gateway.phrases import Locale
 from gateway.places import API, Place
 from gateway.retention.settings import RetentionSettings
+from gateway.rollout.progress import RolloutSettings
 from gateway.schedules import ScheduleSettings
 from gateway.store import checked_url
 from gateway.teams import TeamSettings
@@ -62,6 +64,8 @@ class GatewaySettings(Settings):
     teams: dict[str, TeamSettings] = {}
     frustration: FrustrationSettings = Field(default_factory=FrustrationSettings)
     customers: CustomerSettings | None = Field(None, description="Links one customer's addresses.")
+    alerts: AlertSettings = Field(default_factory=AlertSettings)
+    rollouts: dict[str, RolloutSettings] = Field({}, description="By the agent that is to be replaced.")
     credentials: dict[Name, CredentialSettings] = {}
     tools: dict[Name, ToolSettings] = {}
     workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")

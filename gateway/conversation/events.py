@@ -28,6 +28,13 @@ class Introduced(GatewayEvent):
     context: dict[str, str] = {}
 
 
+class Assigned(GatewayEvent):
+    """A canary has given the conversation to this agent."""
+
+    agent: str
+    version: str
+
+
 class Linked(GatewayEvent):
     customer: str
 

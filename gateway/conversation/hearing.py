@@ -49,6 +49,7 @@ def hear(conversation: Conversation, message: Message, sized: SizedUp) -> None:
         return
     withdraws = withdrawal.is_asked(conversation, inbound.text)
     dealt_with = state.silenced or asks_for_person or withdraws
+    conversation.unanswered_since = 0.0 if dealt_with else message.received_at
     conversation.record(Heard(text, inbound.id, dealt_with, sent, round(mood.score, 2), mood.reasons))
     if state.ticket:
         opening.forward(conversation, state.ticket, text, sent)

@@ -109,7 +109,7 @@ class ConversationJournal:
         return self._conversation.agent.escalation
 
     def rule_on_facts(self, task: Task) -> str | None:
-        return routing.rule_on_facts(self._conversation, task)
+        return routing.rule_met(self.escalation, self.state, task)
 
     @property
     def is_upset(self) -> bool:

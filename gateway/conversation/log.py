@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, Self
 
 import msgspec
@@ -50,6 +51,8 @@ class Conversation:
         self.broken = False
         #: Called when there may be new work.
         self.on_change: Callable[[], None] = lambda: None
+        #: When the message arrived that the agent has yet to answer.
+        self.unanswered_since = 0.0
         self._cause = 0
         self._events: list[str] = []
         self._consumed: list[int] = []
@@ -94,6 +97,12 @@ class Conversation:
 
     @property
     def agent_name(self) -> str:
+        """The channel's own agent, or the candidate that a canary has given this conversation."""
+        assigned, rollout = self.state.assigned, self.services.rollouts.get(self.own_agent)
+        return assigned.agent if assigned and rollout and rollout.honours(assigned.version) else self.own_agent
+
+    @cached_property
+    def own_agent(self) -> str:
         config = self.services.config
         if self.place.channel == API:
             named = self.place.thread.rpartition("/")[0]
@@ -142,6 +151,8 @@ class Conversation:
         self._events.append(_encode((at, self._cause_of(event), event)).decode())
         self.version = self._cause = self.version + 1
         self.state.apply(event, self.version, at)
+        for observe in self.services.observers:
+            observe(self, event)
         if type(event) in index.INDEXED:
             self._entries += index.entries(self.key, event, at)
 
@@ -149,6 +160,9 @@ class Conversation:
         """Replace earlier events, by their number, and the snapshot with them."""
         self._rewrites += bodies.items()
         self._until_snapshot = 0
+
+    def count(self, name: str, label: str = "", amount: float = 1) -> None:
+        self.services.counts.add(self.agent_name, name, label, amount)
 
     def taking(self, pending: Input) -> None:
         """What is recorded next is caused by this input, and is committed with its removal from the inbox."""
@@ -213,7 +227,9 @@ class Conversation:
 
     def _take_staged(self) -> Commit:
         snapshot = None
-        self._until_snapshot -= sum(map(len, self._events))
+        size = sum(map(len, self._events))
+        self._until_snapshot -= size
+        self.count("state_bytes", "", size)
         if self._until_snapshot <= 0:
             snapshot = _encode((SNAPSHOT_FORMAT, self.state)).decode()
             self._until_snapshot = max(_SNAPSHOT_EVERY, len(snapshot))

@@ -29,6 +29,7 @@ class State(Struct, omit_defaults=True):
     retries: dict[str, int] = {}
     taken_over: bool = False
     customer: str = ""
+    assigned: events.Assigned | None = None
     #: The number of the last event that left the log without any words.
     emptied_at: int = 0
 
@@ -75,6 +76,8 @@ class State(Struct, omit_defaults=True):
                 self._apply_to_outbox(event, seq, at)
             case events.Introduced():
                 self.sender = event
+            case events.Assigned():
+                self.assigned = event
             case events.Linked():
                 self.customer = event.customer
             case events.WindowOpened():

@@ -121,11 +121,11 @@ class Worker:
             if name in _WORK and _WORK.isdisjoint(self._jobs):
                 self._exchange.left_work(self)
         except Exception as error:
-            if not isinstance(error, Conflict | StoreUnavailable):
-                log.exception("conversation.crashed", job=name, channel=self.key.partition(":")[0])
             self._jobs.pop(name, None)
             self.stop()
             self._exchange.forget(self)
+            if not isinstance(error, Conflict | StoreUnavailable):  # last, since on a full disk this fails too
+                log.exception("conversation.crashed", job=name, channel=self.key.partition(":")[0])
 
     async def _load(self) -> None:
         if not await self._services.store.claim(self.key):
@@ -182,7 +182,7 @@ class Worker:
     async def _turn(self) -> None:
         after_crash, self._after_crash = self._after_crash, False
         try:
-            with Progress(self._conversation) as progress:
+            with self._services.around_turn(self._conversation), Progress(self._conversation) as progress:
                 journal = ConversationJournal(self._conversation, progress, after_crash=after_crash)
                 await self._services.agents[self._conversation.agent_name].run(journal, self._thinking)
         except Draining:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from agents.escalation import Rule, default_priority
-from agents.state import Call, Task
+from agents.escalation import EscalationSettings, Rule, default_priority
+from agents.state import AgentState, Call, Task
 from agents.tools.facts import facts_of, latest_results
 from agents.workflows import expressions
 from gateway.conversation.log import Conversation
@@ -17,9 +17,9 @@ def route(conversation: Conversation, reason: str, detail: str) -> tuple[str, st
     return settings.to, default_priority(reason)
 
 
-def rule_on_facts(conversation: Conversation, task: Task) -> str | None:
-    rules = [rule for rule in conversation.agent.escalation.rules if rule.reason == "facts"]
-    calls = conversation.state.agent.calls_of(task) if rules else []
+def rule_met(settings: EscalationSettings, state: AgentState, task: Task) -> str | None:
+    rules = [rule for rule in settings.rules if rule.reason == "facts"]
+    calls = state.calls_of(task) if rules else []
     reads = [call for call in calls if call.status == "done" and not call.writes]
     # Each read has its turn on top, or one order's facts would hide another's.
     return next((rule.when for rule in rules if any(_holds(rule, [read, *reads]) for read in reads)), None)

@@ -57,3 +57,4 @@ still_unknown: Whether {action} went through is not known yet; our staff are che
 not_done: "{action} was not carried out."
 cut_off: "… (That is too long for one answer. Ask me to go on.)"
 sources: "Source: {sources}"
+your_request: The request

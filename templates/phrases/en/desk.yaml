@@ -117,3 +117,8 @@ ticket_unclaimed: Nobody has claimed this for {minutes} min.
 ticket_passed_on: Nobody claimed it, so it has gone to {to}.
 ticket_still_yours: This ticket is still yours, and the agent is silent. Answer the customer, or /close it.
 closed_idle: Closed, since the customer has not written again. The agent has the conversation.
+alert_firing: "Alert {name}: {when}\n{values}"
+alert_resolved: "Alert {name} is over."
+rollout_proposed: "{candidate} has earned {share} of {agent}'s conversations. To give it them: replyline rollout {agent} advance"
+rollout_advanced: "{candidate} now answers {share} of {agent}'s conversations."
+rollout_rolled_back: "{candidate} was rolled back from {share}: {why}"

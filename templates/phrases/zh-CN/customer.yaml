@@ -57,3 +57,4 @@ still_unknown: "{action}的结果还没有确认，人工客服正在核实。"
 not_done: "{action}没有执行。"
 cut_off: ……（回答过长，可以让我继续。）
 sources: 来源：{sources}
+your_request: 申请

@@ -117,3 +117,8 @@ ticket_unclaimed: 已等待 {minutes} 分钟，还没有人接单。
 ticket_passed_on: 无人接单，已转给{to}。
 ticket_still_yours: 这张工单还在您手上，助手保持静默。请答复客户，或 /结单。
 closed_idle: 客户没有再发消息，已自动结单，对话交还助手。
+alert_firing: "告警 {name}：{when}\n{values}"
+alert_resolved: 告警 {name} 已恢复。
+rollout_proposed: "{candidate} 已达到接手 {agent} {share} 会话的条件。确认请运行：replyline rollout {agent} advance"
+rollout_advanced: "{candidate} 现在接手 {agent} {share} 的会话。"
+rollout_rolled_back: "{candidate} 已从 {share} 回滚：{why}"

@@ -1,0 +1,1 @@
+"""Figures and alerts. All are counted from the events that conversations record."""
