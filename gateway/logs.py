@@ -1,25 +1,59 @@
 """Structured logs that carry ids, and never what people wrote."""
 
 import logging
+import re
 import sys
 import traceback
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
+#: What a `reason` from a platform, a parser or someone's own channel might repeat.
+_PRIVATE = re.compile(
+    r"(?<=://)[^\s/@]*@"  # a URL's password
+    r"|\?[\w.-]+=\S*"  # its query
+    r"|[\w.+%-]+@[\w.-]+"  # a mail address
+    r"|(?<![\d.])\+?\d(?:[ -]?\d){8,}"  # a telephone number; error codes are shorter
+    r"|(?=[a-z_-]*\d)[a-z0-9_-]{24,}",  # a token, or a channel_message_id
+    re.ASCII | re.IGNORECASE,
+)
+_LONGEST_REASON = 500
+
 
 def configure(level: int = logging.INFO) -> None:
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
     steps = [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), _without_exception_text]
+    steps.append(_without_private_reason)
     structlog.configure(
         processors=[*steps, renderer],  # type: ignore[list-item]
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
     libraries = logging.StreamHandler()
-    libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=steps))  # type: ignore[arg-type]
+    chain = [_without_library_text, *steps]
+    libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=chain))  # type: ignore[arg-type]
+    libraries.addFilter(_note_template)
     libraries.setLevel(max(level, logging.WARNING))  # some set a level of their own
     logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING), force=True)
+
+
+def _note_template(record: logging.LogRecord) -> bool:
+    """Only a message with arguments is known to be the library's own wording."""
+    record.template = str(record.msg) if record.args else ""
+    return True
+
+
+def _without_library_text(_logger: WrappedLogger, _method: str, entry: EventDict) -> EventDict:
+    """Libraries log URLs, peers' addresses, response bodies and the text of exceptions."""
+    record = entry["_record"]
+    where = f"{record.pathname}:{record.lineno}"
+    return {**entry, "event": "library.logged", "logger": record.name, "where": where, "reason": record.template}
+
+
+def _without_private_reason(_logger: WrappedLogger, _method: str, entry: EventDict) -> EventDict:
+    if "reason" in entry:
+        entry["reason"] = _PRIVATE.sub("***", str(entry["reason"])[:_LONGEST_REASON])
+    return entry
 
 
 def _without_exception_text(_logger: WrappedLogger, _method: str, entry: EventDict) -> EventDict:

@@ -38,6 +38,7 @@ from gateway.rollout.comparing import Comparer
 from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import StoreUnavailable, archive, locks, open_store
+from gateway.tracing.watching import watch
 from gateway.values import OwnValues
 
 DRAIN_SECONDS = 7.0
@@ -112,6 +113,7 @@ async def assembled(
         await archive.refuse_if_unfinished(store)
         people, timezone = People(settings.people, settings.teams, config.locate), ZoneInfo(settings.timezone)
         services = Services(config, store, clock or Clock(), phrases_in(settings.locale), people, timezone)
+        watch(services, stack)
         scheduler = Scheduler(services)
         await _add_agents(services, stack)
         _add_channels(services, scheduler, stack)

@@ -23,6 +23,7 @@ from gateway.people import People
 from gateway.phrases import Phrases
 from gateway.rollout.progress import Rollout
 from gateway.store import Store
+from gateway.tracing.recent import Recent
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Services:
     #: Goes around each of an agent's turns, and is given the conversation.
     around_turn: Callable[[Any], AbstractContextManager[object]] = nullcontext
     health: Health = field(default_factory=Health)
+    recent: Recent = field(default_factory=Recent)
     #: Each holds a whole file in memory.
     downloads: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(8))
     #: The process is stopping.

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from channels import Malformed
 from gateway import ids
-from gateway.api import approvals, idempotency, messages, metrics, openapi, settings, tasks, tickets
+from gateway.api import agents, approvals, idempotency, messages, metrics, openapi, settings, tasks, tickets
 from gateway.api.errors import ApiError
 from gateway.api.operation import Call, Given, Operation
 from gateway.scheduler import Scheduler
@@ -32,6 +32,7 @@ OPERATIONS: list[Operation] = [
     *approvals.OPERATIONS,
     *tickets.OPERATIONS,
     *settings.OPERATIONS,
+    *agents.OPERATIONS,
     *metrics.OPERATIONS,
     Operation("GET", "/openapi.json", describe),
 ]

@@ -179,5 +179,36 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], config: Confi
     data.restore(serving.configuration(config), file)
 
 
+@app.command()
+def trace(
+    wanted: Annotated[str, typer.Argument(metavar="ID")],
+    config: ConfigFile = DEFAULT_FILE,
+    full: Annotated[bool, typer.Option("--full", help="Every decision, argument, result, age and count.")] = False,
+) -> None:
+    """Tell one task's story in at most 20 lines. The gateway may be serving.
+
+    ID is a task, ticket or approval id, a reference such as '#7K3Q', or a channel_message_id.
+    An address, such as wecom:zhangsan, lists that person's latest tasks.
+    """
+    from gateway.cli import serving, tracing
+
+    tracing.trace(serving.configuration(config), wanted, full=full)
+
+
+@app.command()
+def export(
+    report: Annotated[Literal["approvals", "recovery"], typer.Argument()],
+    config: ConfigFile = DEFAULT_FILE,
+    form: Annotated[Literal["csv", "jsonl"], typer.Option("--format")] = "csv",
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="2026-01-01 or 2026-01-01T09:00.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="A date includes that whole day.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Instead of stdout.")] = None,
+) -> None:
+    """Write the approval audit, or each tool's recoveries by level. The gateway may be serving."""
+    from gateway.cli import exporting, serving
+
+    exporting.export(serving.configuration(config), report, form, since, until, output)
+
+
 def main() -> None:
     app()

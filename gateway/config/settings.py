@@ -27,6 +27,7 @@ from gateway.rollout.progress import RolloutSettings
 from gateway.schedules import ScheduleSettings
 from gateway.store import checked_url
 from gateway.teams import TeamSettings
+from gateway.tracing.settings import TracingSettings
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 
@@ -71,6 +72,7 @@ class GatewaySettings(Settings):
     workflows: dict[str, Workflow] = Field({}, description="Each is written in place, or is the path of a file.")
     agents: dict[str, AgentSettings] = Field(min_length=1)
     schedules: dict[Name, ScheduleSettings] = {}
+    tracing: TracingSettings | None = Field(None, description="Sends spans to an OpenTelemetry collector.")
     retention: RetentionSettings = Field(default_factory=RetentionSettings)
 
 

@@ -121,7 +121,8 @@ class Sender:
                 )
             return 0.0
         how, channel = type(result).__name__, conversation.place.channel
-        log.warning("send.failed", how=how, channel=channel, message=ids.shown(message.id), reason=result.reason)
+        about = {"task": message.task, "item": message.item, "message": ids.shown(message.id)}
+        log.warning("send.failed", how=how, channel=channel, **about, reason=result.reason)
         if isinstance(result, Held):
             hold(conversation, result.reason)
             return 0.0

@@ -98,7 +98,7 @@ def offer_to_team(conversation: Conversation, ticket: Ticket, *, afresh: bool = 
         for person in [m for m in members if m != conversation.person and not m.is_away(today)] or members:
             offers.offer(conversation, post, person, afresh=afresh)
     if not ticket.holders.desks:
-        log.error("ticket.reached_nobody", ticket=ticket.id, team=ticket.team)
+        log.error("ticket.reached_nobody", ticket=ticket.id, task=ticket.task, team=ticket.team)
 
 
 def set_timer(conversation: Conversation, ticket: Ticket, raised: int = 0) -> None:

@@ -7,6 +7,7 @@ import unicodedata
 from channels.messages import MESSAGE_ID
 from gateway import records
 from gateway.conversation import events, links
+from gateway.places import API, Place
 from gateway.services import Services
 from gateway.store import Store
 from gateway.tracing import index, selection
@@ -88,7 +89,11 @@ async def _behind(store: Store, logs: _Logs, link: links.Link) -> list[tuple[str
 
 
 async def _conversations_at(services: Services, address: str) -> list[str]:
-    return [services.config.locate(address).key]
+    """One chat, or one for each mail thread and each group."""
+    if address.partition(":")[0] not in (*services.config.channels, API):
+        return []
+    place = services.config.locate(address)
+    return [key async for key in services.store.conversations(place.key) if Place.of(key).address == place.address]
 
 
 async def _latest(logs: _Logs, conversations: list[str]) -> list[tuple[str, str]]:

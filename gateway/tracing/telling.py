@@ -13,7 +13,7 @@ from gateway.conversation import events
 from gateway.tracing.selection import Story
 
 MOST_MILESTONES = 20
-_LEVELS = ("retry", "repair", "fallback", "ask the user", "hand over")
+LEVELS = ("retry", "repair", "fallback", "ask the user", "hand over")
 #: In a crowded story, these are the last to be left out.
 _WEIGHTY = ("task", "write", "decision", "approval", "ticket", "failure")
 
@@ -39,6 +39,14 @@ def lines(story: Story, *, full: bool) -> list[Line]:
     tokens, cost = sum(e.prompt_tokens + e.completion_tokens for e in used), sum(e.cost for e in used)
     total = f"{told[-1].at - told[0].at:.3f} s, {len(used)} model calls, {tokens} tokens, cost {cost:g}"
     return [*told, Line(told[-1].at, "total", total + (f", trace id {trace_id(story.task)}" if story.task else ""))]
+
+
+def gist(story: Story) -> str:
+    """How it ended, and what was first asked."""
+    ended = (e.how for _, _, e in story.records if isinstance(e, agent.TaskEnded) and e.task == story.task)
+    heard = (e.text for _, _, e in story.records if isinstance(e, agent.Heard) and e.text)
+    how = next(ended, "open" if story.task else "ticket").replace("_", " ")
+    return f"{how}  {display.brief(masked(next(heard, '-')), 60)}"
 
 
 def masked(text: str) -> str:
@@ -93,7 +101,7 @@ class _Teller:
             case agent.Proposed():
                 yield from self._proposed(event)
             case agent.Recovering():
-                what = f"{self._tool(event.call)} level {event.level}, {_LEVELS[event.level]} {show(event.detail)}"
+                what = f"{self._tool(event.call)} level {event.level}, {LEVELS[event.level]} {show(event.detail)}"
                 yield "recovery", what + extra(arguments=event.arguments)
             case agent.StaleDataUsed():
                 yield "stale", f"{self._tool(event.call)} STALE_DATA_USED"
