@@ -20,13 +20,17 @@ def check(seen):
     verdict, by_user = Verdict(), defaultdict(list)
     for sent in seen.sent:
         by_user[sent.user].append(sent)
+    # A request shows its approvers the customer's latest words.
+    readers = defaultdict(lambda: {STAFF})
+    for asked in seen.asked.values():
+        readers[asked.user] |= {asked.user, *APPROVERS.get(asked.tool, ())}
     for user, messages in by_user.items():
         distinct = _without_repeats(messages, seen.faults, verdict)
-        _check_recipient(user, distinct, seen.asked, verdict)
+        _check_recipient(user, distinct, seen.asked, readers, verdict)
         _check_order(distinct, seen.asked, verdict)
     ticketed = {mark for sent in by_user[STAFF] for mark in sent.settles}
     _check_answers(seen, ticketed, verdict)
-    _check_writes(seen, ticketed, verdict)
+    _check_writes(seen, "\n".join(sent.text for sent in by_user[STAFF]), verdict)
     return verdict
 
 
@@ -42,7 +46,7 @@ def _check_answers(seen, ticketed, verdict):
             verdict.broken["lost"].append(mark)
 
 
-def _check_writes(seen, ticketed, verdict):
+def _check_writes(seen, told_to_staff, verdict):
     verdict.counts["approvals"] = len(seen.yeses)
     times = Counter(write.order for write in seen.writes)
     for write in seen.writes:
@@ -54,19 +58,17 @@ def _check_writes(seen, ticketed, verdict):
             verdict.broken["written without approval"].append(write.order)
         if not asked or (asked.user, asked.tool, asked.amount) != (write.customer, write.tool, write.amount):
             verdict.broken["wrong write"].append(write.order)
-    for _, order, _ in seen.yeses:
-        if order not in times and order in ticketed:
+    for tool, order, _ in seen.yeses:
+        if order not in times and f"{tool} (order_id {order}" in told_to_staff:
             verdict.counts["approved, not written, on a ticket"] += 1
         elif order not in times:
             verdict.broken["approved and forgotten"].append(order)
 
 
-def _check_recipient(user, messages, asked, verdict):
-    for sent in messages:
-        for mark in MARK.findall(sent.text):
-            owner = asked[mark].user if mark in asked else None
-            if user not in (owner, STAFF, *APPROVERS.get(asked[mark].tool if owner else "", ())):
-                verdict.broken["wrong person"].append(f"{mark} to {user}")
+def _check_recipient(user, messages, asked, readers, verdict):
+    for mark in (mark for sent in messages for mark in MARK.findall(sent.text)):
+        if mark not in asked or user not in readers[asked[mark].user]:
+            verdict.broken["wrong person"].append(f"{mark} to {user}")
 
 
 def _check_order(messages, asked, verdict):
@@ -86,6 +88,7 @@ def _without_repeats(messages, faults, verdict):
     for sent in messages:
         earlier, copies[sent.text] = copies.get(sent.text), sent
         if earlier is None or (sent.said_again and not sent.is_answer):
+            verdict.counts["notices said again on purpose"] += earlier is not None
             distinct.append(sent)
             continue
         is_next = distinct[-1].text == sent.text
