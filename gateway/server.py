@@ -45,6 +45,11 @@ def application(services: Services, scheduler: Scheduler) -> web.Application:
 
         return await prometheus.scrape(services)
 
+    async def console(request: web.Request) -> web.Response:
+        from gateway.console import router
+
+        return await router.answer(request, services, scheduler)
+
     async def alive(_: web.Request) -> web.Response:
         return web.Response(text="ok")
 
@@ -62,6 +67,7 @@ def application(services: Services, scheduler: Scheduler) -> web.Application:
     app.router.add_route("*", "/webhooks/{channel}{rest:(?:/.*)?}", webhook)
     app.router.add_route("*", "/api/{rest:.*}", guarded(services, api))
     app.router.add_get("/metrics", guarded(services, metrics))
+    app.router.add_route("*", "/console{rest:(?:/.*)?}", console)
     app.router.add_get("/healthz", alive)
     app.router.add_get("/readyz", ready)
     return app

@@ -24,6 +24,7 @@ class Verdict(Given):
     approve: bool
     by: Annotated[Name, Meta(description="A key of `people`, among the request's `approvers`.")]
     reason: Annotated[OptionalText, Meta(description="For a question, the answer.")] = ""
+    item: Annotated[Name | None, Meta(description="The `item` that was shown. No later stage is decided.")] = None
 
 
 class Question(Struct):
@@ -77,14 +78,15 @@ async def decide(call: Call, given: Verdict) -> ApprovalRecord:
     one_of("by", given.by, call.services.config.settings.people)
     if before.kind == "answer" and given.approve and not given.reason.strip():
         raise ApiError(422, "this is a question; put the answer in `reason`")
-    decision = inputs.Decision(inputs.OUTSIDE, before.item, given.approve, given.reason, call.input_key, given.by)
+    item = given.item or before.item
+    decision = inputs.Decision(inputs.OUTSIDE, item, given.approve, given.reason, call.input_key, given.by)
     await call.carry_out(before.conversation, decision)
     record = await get_approval(call)
     if any(made.message == call.input_key for made in record.decisions):
         return record
     if record.status != "pending":
         raise ApiError(409, f"this request is {record.status}")
-    if record.item != before.item or any(given.by in (made.person, made.stands_for) for made in record.decisions):
+    if record.item != item or any(given.by in (made.person, made.stands_for) for made in record.decisions):
         raise ApiError(409, f"this request has moved on, and now waits for: {', '.join(record.approvers)}")
     raise ApiError(403, f"{given.by} may not decide this; it waits for: {', '.join(record.approvers)}")
 

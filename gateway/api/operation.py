@@ -44,10 +44,10 @@ class Call:
     #: The {id} in the path.
     target: str
 
-    async def post(self, conversation: str, post: inputs.Post) -> None:
+    async def post(self, conversation: str, post: inputs.Body) -> None:
         await self.scheduler.deliver(conversation, self.input_key, msgspec.json.encode(post).decode())
 
-    async def carry_out(self, conversation: str, post: inputs.Post) -> None:
+    async def carry_out(self, conversation: str, post: inputs.Body) -> None:
         """Return once the conversation has dealt with the post, on whichever node."""
 
         async def is_taken() -> bool:

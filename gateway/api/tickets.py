@@ -13,6 +13,8 @@ from gateway.records import TicketRecord
 from gateway.store import locks
 from gateway.tickets.state import HELP_DESK
 
+UNKNOWN_OUTCOME = "a write's outcome is unknown; check the pack's `open`, then close again with a new key"
+
 
 class TicketAction(Given):
     action: Literal["claim", "reply", "note", "transfer", "close"]
@@ -57,7 +59,7 @@ async def act_on_ticket(call: Call, given: TicketAction) -> TicketRecord:
     if record.status == "closed":
         raise ApiError(409, "this ticket is closed")
     if any(isinstance(event, events.TicketWarned) for event in happened):
-        raise ApiError(409, "a write's outcome is unknown; check the pack's `open`, then close again with a new key")
+        raise ApiError(409, UNKNOWN_OUTCOME)
     raise ApiError(409, f"this ticket is with {record.owner or record.team}")
 
 

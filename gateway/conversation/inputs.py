@@ -44,6 +44,12 @@ class Erase(_Input):
     sources: tuple[str, ...] = ()
 
 
+class Resend(_Input):
+    """An operator's order to try an undelivered message again."""
+
+    message: str
+
+
 class _Post(_Input):
     #: The conversation that sent it.
     source: str
@@ -108,5 +114,5 @@ class Unreachable(_Post):
 
 
 Post = Offer | Update | Bulletin | Decision | StaffAction | Start | Unreachable
-Body = Message | Report | Erase | Post
+Body = Message | Report | Resend | Erase | Post
 decode = msgspec.json.Decoder(Body).decode

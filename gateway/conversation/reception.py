@@ -9,7 +9,8 @@ from gateway.approvals import flow as approvals
 from gateway.conversation import events, hearing, inputs, links
 from gateway.conversation.log import Conversation
 from gateway.conversation.sizing_up import size_up
-from gateway.outbox.giving_up import bounced
+from gateway.outbox import undelivered
+from gateway.outbox.giving_up import bounced, send_again
 from gateway.replies import desk
 from gateway.retention.erasing import erase
 from gateway.store import Input
@@ -27,6 +28,8 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
         sized = await size_up(conversation, body, await _links_of(conversation, body))
     elif isinstance(body, inputs.Report) and body.bounce:
         failed = await _message_named(conversation, body.bounce)
+    elif isinstance(body, inputs.Resend):
+        failed, _ = undelivered.named(await conversation.history(), body.message)
     conversation.taking(pending)
     before, ticket = conversation.version, conversation.state.ticket
     if ticket:
@@ -38,6 +41,8 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
             bounced(conversation, bounce, failed)
         case inputs.Report(takeover=Takeover() as takeover):
             staff.take_over(conversation, takeover)
+        case inputs.Resend() if failed and undelivered.may_resend(failed):
+            send_again(conversation, failed)
         case inputs.Offer():
             desk.open_item(conversation, body)
         case inputs.Update():

@@ -1,15 +1,19 @@
 """What has to be found out about a message before it is heard: whose it is, and how they feel."""
 
+import re
 from typing import NamedTuple
 
-from agents.state import Said
 from agents.tools.failure import ToolFailure
 from agents.tools.tool import Caller
+from agents.work import Said
 from gateway import customers
 from gateway.conversation.inputs import Message
 from gateway.conversation.links import Link
 from gateway.conversation.log import Conversation
 from gateway.frustration import Mood, Signals
+from gateway.people import Person
+
+_CONSOLE = re.compile(r"\s*[/／](?:console|控制台)\s*", re.IGNORECASE)
 
 
 class SizedUp(NamedTuple):
@@ -18,7 +22,7 @@ class SizedUp(NamedTuple):
     mood: Mood
     #: None leaves it as it is.
     customer: str | None = None
-    #: The answer to a /link command.
+    #: The answer to a /link or /console command.
     about_link: str = ""
 
 
@@ -27,11 +31,13 @@ async def size_up(conversation: Conversation, message: Message, answered: list[L
     if message.inbound.machine or not conversation.place.user:
         return SizedUp(answered, Mood(0.0, (), False))
     mood = await services.scorer.read(text, _signals(conversation))
+    # A first mail's text starts with its subject.
+    typed = text if conversation.verified or answered else text.strip().split("\n", 1)[-1]
+    if conversation.person and _CONSOLE.fullmatch(typed):
+        return SizedUp(answered, mood, about_link=await _console_link(conversation, conversation.person))
     if (settings := services.config.settings.customers) is None:
         return SizedUp(answered, mood)
     customer = await _customer(conversation, message)
-    # A first mail's text starts with its subject.
-    typed = text if conversation.verified or answered else text.strip().split("\n", 1)[-1]
     if not (settings.codes and (command := customers.COMMAND.fullmatch(typed))):
         return SizedUp(answered, mood, customer)
     about_link = await _link(conversation, command[1], customer, proven=conversation.verified or bool(answered))
@@ -49,6 +55,15 @@ def _signals(conversation: Conversation) -> Signals:
     earlier = [*(entry.text for entry in said if entry.speaker == "user"), *state.agent.unread][-4:]
     answers = [entry.text for entry in said if entry.speaker != "user"][-2:]
     return Signals(earlier, answers, failures, now - min(waits, default=now), previous, now - at)
+
+
+async def _console_link(conversation: Conversation, person: Person) -> str:
+    from gateway.console import passes
+
+    phrases, place = conversation.phrases, conversation.place
+    if place.chat:
+        return phrases("write_one_to_one")
+    return await passes.invitation(conversation.services, phrases, person, place, "chat") or phrases("console_too_many")
 
 
 async def _link(conversation: Conversation, code: str, customer: str, *, proven: bool) -> str:

@@ -7,6 +7,7 @@ from gateway.conversation import events
 from gateway.conversation.inputs import Unreachable
 from gateway.conversation.log import Conversation
 from gateway.display import brief
+from gateway.outbox import undelivered
 from gateway.replies import desk
 from gateway.tickets import opening
 
@@ -43,15 +44,20 @@ def bounced(conversation: Conversation, bounce: Bounce, message: events.Queued) 
     is_late = allowance and outbox.has_reopened_since(message.id, allowance.sends)
     if message.id in outbox.queue:  # its remaining parts go with the copy
         conversation.record(events.Dropped(message.id))
-    # Under a new id, since the platform has seen the old one.
-    conversation.send(**{name: value for name, value in asdict(message).items() if name != "id"})
+    send_again(conversation, message)
     if not is_late:
         hold(conversation, bounce.reason)
+
+
+def send_again(conversation: Conversation, message: events.Queued) -> None:
+    """Under a new id, since the platform has seen the old one."""
+    conversation.send(**{name: value for name, value in asdict(message).items() if name != "id"})
 
 
 def _find_another_way(conversation: Conversation, message: events.Queued, reason: str) -> None:
     if message.optional:
         return
+    undelivered.keep(conversation, message)
     if item := conversation.state.desk.open.get(message.item):
         desk.close_item(conversation, item)
         conversation.post(item.origin, Unreachable(conversation.key, item.id, reason))

@@ -41,6 +41,17 @@ async def remove(store: Store, lost: Lost) -> None:
     await store.put(Entry(_PREFIX + lost.name, None))
 
 
+def named(history: list[events.Record], message: str) -> tuple[events.Queued | None, str]:
+    """The message, and why it was given up."""
+    queued, reason = None, ""
+    for _, _, event in history:
+        if isinstance(event, events.Queued) and event.id == message:
+            queued = event
+        elif isinstance(event, events.Undelivered | events.Bounced) and event.id == message:
+            reason = event.reason
+    return queued, reason
+
+
 def may_resend(message: events.Queued) -> bool:
     """Not a request or a ticket, which has gone to the next address, and not what has been erased."""
     return not message.item and bool(message.text or message.files)

@@ -1,0 +1,27 @@
+"""One task's story. Staff see the milestones of those that came to them; operators see all of any."""
+
+from aiohttp import web
+
+from gateway import records
+from gateway.console.visit import Visit
+from gateway.conversation import events
+from gateway.tracing import story
+
+
+async def show(visit: Visit) -> web.Response:
+    query = visit.request.query
+    wanted, full = query.get("id", "").strip(), visit.is_operator and "full" in query
+    found = await story.matches(visit.services, wanted) if wanted else []
+    told = [(each, story.lines(each, full=full)) for each in found if await _is_theirs(visit, each)]
+    return visit.page("timeline", status=404 if wanted and not told else 200, wanted=wanted, told=told, full=full)
+
+
+async def _is_theirs(visit: Visit, found: story.Story) -> bool:
+    store, happened = visit.services.store, [event for _, _, event in found.records]
+    tickets = {event.ticket for event in happened if isinstance(event, events.TicketOpened)}
+    calls = {event.call for event in happened if isinstance(event, events.ApprovalRequested)}
+    return (
+        visit.is_operator
+        or any(map(visit.sees_ticket, filter(None, [await records.find(store, "tickets", id) for id in tickets])))
+        or any(map(visit.sees_approval, filter(None, [await records.find(store, "approvals", id) for id in calls])))
+    )
