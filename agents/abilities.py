@@ -9,8 +9,8 @@ from agents.agent_settings import AgentSettings
 from agents.events import Problem
 from agents.journal import Journal
 from agents.prompt import to_json
-from agents.state import Call
 from agents.tools.contract import ToolSettings
+from agents.work import Call
 from agents.workflows.definition import Workflow
 
 USE_DOMAIN, REMEMBER, DELEGATE_TO = "use_domain", "remember", "delegate_to_"

@@ -13,10 +13,10 @@ from agents.knowledge import Knowledge
 from agents.loop import ModelLoop, Models
 from agents.model import Model, ModelUnavailable
 from agents.offering import Domains
-from agents.state import Task
 from agents.thinking import Thinking, Turn
 from agents.tools.pipeline import Pipeline
 from agents.tools.tool import Tool
+from agents.work import Task
 from agents.workflows import runner
 from agents.workflows.definition import Workflow
 from agents.workflows.triggers import Triggers

@@ -6,7 +6,7 @@ from agents import events
 from agents.journal import Journal
 from agents.knowledge import Knowledge, Paragraph
 from agents.knowledge.words import words
-from agents.state import Task
+from agents.work import Task
 
 _MOST_MEMORIES = 4
 _CITATION = re.compile(r" ?\[([1-3])\]")

@@ -4,8 +4,8 @@ from typing import Any
 
 from agents import events
 from agents.journal import Journal
-from agents.state import Call
 from agents.tools.contract import ToolSettings
+from agents.work import Call
 
 TO_COLLEAGUES = ("notify_colleague", "ask_colleague")
 #: For callers of the API. A model never chooses who approves.

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from agents.abilities import DELEGATE_TO
 from agents.builtins import TO_COLLEAGUES
 from agents.journal import Journal, Notice
-from agents.state import AgentState, Call, Said, Task
+from agents.state import AgentState
 from agents.tools.tool import Tool
+from agents.work import Call, Said, Task
 
 _DONE_ZH = (
     r"退|办|辦|处理|處理|完成|执行|執行|取消|修改|更改|下单|下單|补货|補貨|发送|發送|支付|打款|到账|到帳|通过|通過|批准"

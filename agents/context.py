@@ -7,11 +7,12 @@ from typing import Any
 from agents import events
 from agents.events import Fact
 from agents.journal import Journal
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
 from agents.tools.shapes import plain_values
 from agents.tools.tool import Tool
 from agents.understanding.entities import entities
 from agents.understanding.times import time_range
+from agents.work import Call, Task
 
 CONFIDENCE_TO_KEEP = 0.85
 _MOST_LOOKED_AT = 500

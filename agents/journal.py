@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from agents.escalation import EscalationSettings
 from agents.events import AgentEvent, File, Gate, Problem
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
+from agents.work import Call, Task
 
 #: A sentence of the gateway's own, by its key in templates/phrases.
 Notice = Literal[

@@ -11,9 +11,9 @@ from agents.knowledge import Knowledge, Paragraph
 from agents.model import Answer, Model, ModelUnavailable
 from agents.offering import Domains
 from agents.outcomes import ends_task
-from agents.state import Task
 from agents.thinking import BudgetSpent, Request, TooSlow, Turn
 from agents.tools.pipeline import Pipeline
+from agents.work import Task
 
 _HURRY = 0.8
 _SIMPLE_LENGTH = 80

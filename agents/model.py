@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 import structlog
 from pydantic import Field, SecretStr
+from yarl import URL
 
 from agents.journal import Clock
 from agents.settings import HttpUrl, Settings
@@ -101,6 +102,7 @@ class Model:
         #: Some servers open no <think> tag, and their reasoning cannot be told from an answer until it has ended.
         self._safe_to_show: bool | None = None
         self._stream_type = openai.AsyncStream[object]
+        self._url = str(URL(settings.base_url) / "chat/completions")  # whole, or the SDK would join it for each call
         self._clock = clock
         # First come, first served; and a conversation makes one call at a time, so none can crowd others out.
         self._slots = asyncio.Semaphore(settings.max_concurrency)
@@ -108,7 +110,12 @@ class Model:
         if settings.max_tokens:
             self._fields["max_tokens"] = settings.max_tokens
         self._errors = (openai.APIStatusError, openai.OpenAIError)
-        self._client = openai.AsyncOpenAI(
+
+        class Client(openai.AsyncOpenAI):
+            def platform_headers(self) -> dict[str, str]:
+                return {}  # they describe this machine, and each costs time on every call
+
+        self._client = Client(
             base_url=settings.base_url,
             api_key=settings.api_key.get_secret_value() or "none",
             timeout=settings.timeout,
@@ -166,7 +173,7 @@ class Model:
             if show:
                 return await self._stream(body, show)
             # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
-            return await self._client.post("/chat/completions", content=body, cast_to=bytes)
+            return await self._client.post(self._url, content=body, cast_to=bytes)
         except status_error as error:
             status, wait = error.status_code, error.response.headers.get("retry-after", "")
             raise ModelUnavailable(
@@ -180,7 +187,7 @@ class Model:
     async def _stream(self, body: bytes, show: Callable[[str], None]) -> bytes:
         assembly = Assembly()
         chunks: Any = await self._client.post(
-            "/chat/completions", content=body, cast_to=object, stream=True, stream_cls=self._stream_type
+            self._url, content=body, cast_to=object, stream=True, stream_cls=self._stream_type
         )
         try:
             async with chunks:

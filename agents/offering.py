@@ -5,8 +5,9 @@ from itertools import islice
 
 from agents.agent_settings import AgentSettings
 from agents.knowledge.words import words
-from agents.state import AgentState, Said, Task
+from agents.state import AgentState
 from agents.tools.tool import Tool
+from agents.work import Said, Task
 
 
 class Domains:

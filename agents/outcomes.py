@@ -2,7 +2,7 @@
 
 from agents import undoing
 from agents.journal import Journal, Notice, Reason
-from agents.state import Call, Task
+from agents.work import Call, Task
 
 _NOTICES: dict[str, Notice] = {
     "private": "write_one_to_one",

@@ -7,9 +7,9 @@ import msgspec
 from agents import builtins, events
 from agents.events import PlanStep, Problem
 from agents.journal import Journal
-from agents.state import Call, Task
 from agents.tools.pipeline import Pipeline
 from agents.tools.writes import CONFIDENCE_TO_ACT
+from agents.work import Call, Task
 from agents.workflows import expressions
 
 TOOL = "make_plan"

@@ -9,7 +9,8 @@ import msgspec
 from agents import planning
 from agents.agent_settings import AgentSettings
 from agents.journal import Journal
-from agents.state import AgentState, Call, Round, Said, Task
+from agents.state import AgentState
+from agents.work import Call, Round, Said, Task
 
 #: In characters. The oldest turns give way first; the task in hand is always there.
 HISTORY_BUDGET = 12_000

@@ -9,10 +9,10 @@ from agents import recovery, undoing
 from agents.journal import Journal
 from agents.model import Answer
 from agents.planning import MAX_AT_ONCE
-from agents.state import Call, Task
 from agents.tools.failure import ToolFailure
 from agents.tools.pipeline import Pipeline
 from agents.tools.tool import Tool
+from agents.work import Call, Task
 
 MAX_SAME_CALL = 3
 

@@ -4,10 +4,11 @@ from typing import Any
 
 from agents import events, undoing
 from agents.journal import Journal, Reason
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
 from agents.tools.coercion import coerce
 from agents.tools.shapes import plain_values
 from agents.tools.tool import Tool
+from agents.work import Call, Task
 
 _MOST_SUGGESTIONS = 5
 _ABOUT_A_VALUE = ("invalid_arguments", "invented_value")

@@ -1,12 +1,12 @@
 """An agent's view of one conversation: a fold over its events. Folding calls nothing."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
 
 from msgspec import Struct
 
 from agents import events
-from agents.events import Basis, File, Gate, Outcome, Problem
+from agents.events import File, Problem
+from agents.work import Call, Round, Said, Speaker, Task
 
 #: Older messages and calls stay in the log. In memory and in the prompt, a summary and the facts stand for them.
 KEPT_MESSAGES, KEPT_CALLS, _KEPT_SUMMARY = 12, 24, 6
@@ -15,93 +15,6 @@ _FIRST_FACTS, _LATEST_FACTS = 6, 18
 KEPT_FILES = 6
 MAX_RESTARTS = 3
 _KEPT_MOODS = 7
-
-Speaker = Literal["user", "agent", "staff"]
-
-
-class Call(Struct, omit_defaults=True):
-    id: str
-    task: str
-    tool: str
-    arguments: dict[str, Any]
-    writes: bool
-    status: Literal["ready", "held", "started"] | Outcome
-    at: float
-    cleared: tuple[Gate, ...] = ()
-    basis: list[Basis] = []
-    result: Any = None
-    problem: Problem | None = None
-    #: It has waited for someone's yes, so the user expects to hear how it ended.
-    was_held: bool = False
-    settled: bool = False
-    as_of: float = 0.0
-    holds: float = 0.0
-    confidence: float = 1.0
-    stale: bool = False
-    undo: tuple[str, dict[str, Any]] | None = None
-    undoes: str = ""
-    #: The levels of recovery that it has been through.
-    recoveries: tuple[int, ...] = ()
-
-    @property
-    def unsettled(self) -> bool:
-        return self.status == "unknown" and not self.settled
-
-
-class Said(Struct, tag=True):
-    speaker: Speaker
-    text: str
-    task: str = ""
-
-
-class Round(Struct, tag=True):
-    """The calls of one model answer, or the one call of a workflow step."""
-
-    task: str
-    calls: list[Call]
-    message: dict[str, Any] | None = None
-
-
-class Task(Struct, omit_defaults=True):
-    id: str
-    #: The number of its latest event, which causes its next one.
-    seq: int
-    #: The user's messages, oldest first.
-    heard: list[str] = []
-    #: The calls of the current round or step.
-    current: list[str] = []
-    rounds: int = 0
-    restarts: int = 0
-    #: Something was sent or written, so newer messages no longer start it over.
-    acted: bool = False
-    asked_at: float | None = None
-    #: How often the current step has asked.
-    asks: int = 0
-    workflow: str = ""
-    version: str = ""
-    step: str | None = None
-    steps: dict[str, events.StepResult] = {}
-    steps_taken: int = 0
-    wake_at: float | None = None
-    time_is_up: bool = False
-    #: A workflow's write that is done, and that the user has yet to hear of.
-    untold: str = ""
-    question: events.TaskAsked | None = None
-    unwinding: events.Unwinding | None = None
-    #: It has stale data that the user has not been warned of.
-    used_stale: bool = False
-    direct: bool = False
-    agent: str = ""
-    for_call: str = ""
-    brief: str = ""
-    tokens: int = 0
-    cost: float = 0.0
-    paragraphs: list[str] | None = None
-    #: It has had its one chance to make a plan.
-    planned: bool = False
-    #: The steps still to take, and the call of each that was taken.
-    plan: list[events.PlanStep] = []
-    plan_calls: dict[str, str] = {}
 
 
 class AgentState(Struct, omit_defaults=True):

@@ -8,7 +8,7 @@ from agents import events
 from agents.agent_settings import Budget
 from agents.journal import Journal
 from agents.model import Answer, Model, ModelUnavailable
-from agents.state import Task
+from agents.work import Task
 
 
 class Request(NamedTuple):

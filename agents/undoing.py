@@ -5,10 +5,11 @@ from typing import cast
 from agents import events
 from agents.events import Problem, Proposal
 from agents.journal import Journal, Reason
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
 from agents.tools.failure import ToolFailure
 from agents.tools.tool import Tool
 from agents.tools.writes import scope_of
+from agents.work import Call, Task
 from agents.workflows import expressions
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.events import Basis
-from agents.state import AgentState, Call
+from agents.state import AgentState
 from agents.tools.contract import ToolSettings
+from agents.work import Call
 
 
 def facts_of(result: Any) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from agents import events
 from agents.events import Problem, Proposal
 from agents.journal import Clock, Journal, Sender
-from agents.state import Call, Task
 from agents.tools import provenance
 from agents.tools.coercion import coerce
 from agents.tools.failure import ToolFailure
@@ -18,6 +17,7 @@ from agents.tools.reads import Reads
 from agents.tools.schemas import listed_values
 from agents.tools.tool import Tool
 from agents.tools.writes import CONFIDENCE_TO_ACT, Writes, finish
+from agents.work import Call, Task
 
 _CONFIDENCE = "confidence"
 _CONFIDENCE_SCHEMA = {

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from agents.state import AgentState, Round
+from agents.state import AgentState
 from agents.tools.shapes import Shape, Shapes, plain_values
+from agents.work import Round
 
 _ID = re.compile(
     r"(?:^|_)(?:(?:uu)?ids?|(?:order|trade|transaction|tracking|invoice|account|ticket|serial)_?(?:no|number)s?)$"

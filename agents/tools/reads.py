@@ -6,11 +6,11 @@ from typing import Any
 
 from agents import events
 from agents.journal import Clock, Journal
-from agents.state import Call
 from agents.tools.cache import Reading
 from agents.tools.coercion import number
 from agents.tools.failure import ToolFailure
 from agents.tools.tool import Caller, Tool
+from agents.work import Call
 from agents.workflows import expressions
 
 #: Below what it takes to act on a result.

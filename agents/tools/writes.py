@@ -8,11 +8,11 @@ import msgspec
 from agents import events
 from agents.events import Basis, Gate, Outcome, Problem
 from agents.journal import Clock, Journal
-from agents.state import Call
 from agents.tools import facts
 from agents.tools.failure import ToolFailure
 from agents.tools.reads import Reads, caller_of
 from agents.tools.tool import Tool
+from agents.work import Call
 from agents.workflows import expressions
 
 CONFIDENCE_TO_ACT = 0.75

@@ -6,8 +6,8 @@ from typing import Any
 
 from agents import events, undoing
 from agents.journal import Journal
-from agents.state import Task
 from agents.tools.coercion import number
+from agents.work import Task
 from agents.workflows import moving, triggers
 from agents.workflows.definition import Step, Workflow
 

@@ -7,9 +7,9 @@ from agents.builtins import ASK_APPROVAL
 from agents.events import Proposal, StepResult
 from agents.journal import Journal
 from agents.outcomes import ends_task
-from agents.state import Call, Task
 from agents.tools.pipeline import Pipeline
 from agents.tools.tool import Tool
+from agents.work import Call, Task
 from agents.workflows import moving, triggers
 from agents.workflows.definition import Step
 

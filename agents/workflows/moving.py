@@ -5,7 +5,7 @@ from typing import Any
 from agents import events, undoing
 from agents.events import StepResult
 from agents.journal import Journal
-from agents.state import Task
+from agents.work import Task
 from agents.workflows.definition import END, Step
 
 Scope = dict[str, Any]

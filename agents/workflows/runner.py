@@ -8,9 +8,9 @@ from agents import events, undoing
 from agents.journal import Journal
 from agents.model import ModelUnavailable
 from agents.outcomes import ends_task
-from agents.state import Task
 from agents.tools.failure import ToolFailure
 from agents.tools.pipeline import Pipeline
+from agents.work import Task
 from agents.workflows import asking, calling, expressions, hooks, moving
 from agents.workflows.asking import answers
 from agents.workflows.definition import END, Notification, Step, Workflow

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.state import Call
+from agents.work import Call
 from gateway import records
 from gateway.approvals import policy
 from gateway.approvals.rendering import offer_for

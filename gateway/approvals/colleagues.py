@@ -2,7 +2,7 @@
 
 from agents import events
 from agents.builtins import ASK_APPROVAL
-from agents.state import Call
+from agents.work import Call
 from gateway import ids
 from gateway.approvals import flow
 from gateway.approvals.rendering import who

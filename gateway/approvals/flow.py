@@ -1,7 +1,7 @@
 """Asks for a yes, and ends the request. It all happens in the requester's conversation."""
 
 from agents.events import CallCleared, CallFinished, CallHeld, Gate, Problem
-from agents.state import Call
+from agents.work import Call
 from gateway import ids
 from gateway.approvals import audit, policy, reservations
 from gateway.approvals.rendering import offer_for, summary

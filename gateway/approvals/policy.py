@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from agents.state import Call
 from agents.tools.policy import ApprovalSettings, Approvers, Tier
+from agents.work import Call
 from agents.workflows import expressions
 from gateway.approvals.state import Approval
 from gateway.conversation.events import Stage

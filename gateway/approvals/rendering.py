@@ -3,7 +3,7 @@
 from typing import Any
 
 from agents.builtins import ASK_APPROVAL
-from agents.state import Call
+from agents.work import Call
 from gateway.approvals.state import Approval
 from gateway.conversation.inputs import Offer
 from gateway.conversation.log import Conversation

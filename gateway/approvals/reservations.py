@@ -9,9 +9,9 @@ import math
 import msgspec
 
 from agents.events import Problem
-from agents.state import Call
 from agents.tools.policy import ApprovalSettings, Total
 from agents.tools.writes import fingerprint
+from agents.work import Call
 from gateway.approvals.policy import amount_of, policy_of
 from gateway.conversation.log import Conversation
 from gateway.store import Entry, locks

@@ -3,7 +3,7 @@
 import re
 
 from agents.events import Problem
-from agents.state import Call, Said
+from agents.work import Call, Said
 from agents.workflows.triggers import cancels, fold
 from gateway.approvals import flow
 from gateway.approvals.rendering import summary

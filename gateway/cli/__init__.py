@@ -210,5 +210,54 @@ def export(
     exporting.export(serving.configuration(config), report, form, since, until, output)
 
 
+@app.command("eval")
+def evaluate(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH...]", help="Defaults to cases/ beside the configuration.")
+    ] = None,
+    config: ConfigFile = DEFAULT_FILE,
+    only: Annotated[str, typer.Option("--only", "-k", metavar="TEXT", help="The cases whose names hold this.")] = "",
+    repeat: Annotated[int, typer.Option(min=1, max=100, metavar="K", help="Runs of each case, for pass^k.")] = 1,
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Defaults to cases/baseline.json.")] = None,
+    save: Annotated[bool, typer.Option("--save-baseline", help="Accept these results as the baseline.")] = False,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Run as if no model were configured.")] = False,
+    writes: Annotated[bool, typer.Option("--allow-writes", help="Really make the writes that have no stub.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """The release gate: run the cases on a temporary store, with no channel started.
+
+    It exits 1 on a regression from the baseline, and on a failure that the baseline does not know.
+    """
+    from gateway.cli import evaluating, serving
+
+    options = evaluating.Options(paths or [], only, repeat, baseline, save, no_model, writes, as_json)
+    raise typer.Exit(0 if evaluating.run(serving.configuration(config), options) else 1)
+
+
+@app.command()
+def record(
+    id: Annotated[str, typer.Argument(metavar="ID", help="As for `trace`.")],
+    config: ConfigFile = DEFAULT_FILE,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Defaults to a new file in cases/.")] = None,
+    mask: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A further name to mask. Repeatable.")] = None,
+) -> None:
+    """Turn a real conversation, up to the end of this task, into a case with personal data masked."""
+    from gateway.cli import replaying, serving
+
+    replaying.record(serving.configuration(config), id, output, mask or [])
+
+
+@app.command()
+def replay(
+    id: Annotated[str, typer.Argument(metavar="ID", help="As for `trace`.")],
+    config: ConfigFile = DEFAULT_FILE,
+    model: Annotated[bool, typer.Option("--model", help="Ask the configured model, not the record.")] = False,
+) -> None:
+    """Run a task again on its recorded results and approvals. It exits 1 where today's configuration differs."""
+    from gateway.cli import replaying, serving
+
+    raise typer.Exit(0 if replaying.replay(serving.configuration(config), id, asks_model=model) else 1)
+
+
 def main() -> None:
     app()

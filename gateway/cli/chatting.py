@@ -7,38 +7,22 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any, TypeVar
 
 import typer
 
-from channels import Channel, ChannelSettings, Inbound, Outbound, SendResult, Sent
-from channels.registry import channel_class
-from gateway import ids, logs
-from gateway.api.channel import say, start_task, task_place
+from channels import Outbound
+from gateway import logs
 from gateway.cli.serving import fail
 from gateway.config import Config
-from gateway.conversation.log import Conversation
-from gateway.outbox.pacing import Pacer
-from gateway.people import Person
+from gateway.evaluation.stage import Mistyped, Stage, staged
 from gateway.places import Place
-from gateway.runtime import assembled
-from gateway.scheduler import Scheduler
-from gateway.services import Services
 
 T = TypeVar("T")
 LONGEST_LINE = 20_000
-#: For an agent that no channel leads to. No configured name has a dot.
-_SPARE_CHANNEL = "chat.terminal"
 #: A model or a tool must not move the cursor, or hide part of a request.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-class Mistyped(Exception):
-    """The line was not sent. The text says what to write."""
 
 
 def run(config: Config, agent: str | None, user: str) -> bool:
@@ -51,7 +35,6 @@ def run(config: Config, agent: str | None, user: str) -> bool:
     all_sent = True
     with ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
-        folder = stack.enter_context(TemporaryDirectory(prefix="replyline-chat-"))
         # The gateway gets a thread, so that timers fire while this one waits for a line or for Ctrl-C.
         loop, gateway = asyncio.new_event_loop(), AsyncExitStack()
         Thread(target=loop.run_forever, daemon=True).start()
@@ -62,7 +45,7 @@ def run(config: Config, agent: str | None, user: str) -> bool:
 
         stack.callback(lambda: call(gateway.aclose()))
         try:
-            chat = call(gateway.enter_async_context(_opened(config, Path(folder), agent, user)))
+            chat = call(gateway.enter_async_context(_opened(config, agent, user)))
         except ValueError as error:  # a file of knowledge that cannot be read
             fail(str(error), 2)
         typer.echo(chat.greeting(), err=True)
@@ -90,49 +73,20 @@ def _lines() -> Iterator[str]:
 
 
 @asynccontextmanager
-async def _opened(config: Config, folder: Path, agent: str | None, user: str) -> AsyncIterator["Chat"]:
-    agent = agent or next(iter(config.settings.agents))
-    channels = dict(config.channels)
-    own = [name for name in channels if config.agent_name(name) == agent]
-    home = next((name for name in own if channel_class(channels[name].type).receives), _SPARE_CHANNEL)
-    if home == _SPARE_CHANNEL:
-        channels[home] = channel_class("web").settings_model(type="web", agent=agent)
-    settings = config.settings.model_copy(update={"store": f"sqlite:///{folder / 'chat.db'}"})
-    config = replace(config, settings=settings, channels=channels)
-    async with assembled(config, serving=True) as (services, scheduler):
-        chat = Chat(services, scheduler, config.locate(f"{home}:{user}"), agent)
-        # Building a channel does no I/O. The names stay, since addresses and credentials use them.
-        for name in channels:
-            services.channels[name], services.pacers[name] = Screen(name, chat), Pacer((), services.clock)
-        timers = asyncio.create_task(scheduler.keep_scanning())
+async def _opened(config: Config, agent: str | None, user: str) -> AsyncIterator["Chat"]:
+    async with staged(config, agent, user, interactive=True) as stage:
+        timers = asyncio.create_task(stage.scheduler.keep_scanning())
         try:
-            yield chat
+            yield Chat(stage)
         finally:
             timers.cancel()
-            await scheduler.drain(0)
-
-
-class Screen(Channel[ChannelSettings]):
-    """Stands in for one configured channel."""
-
-    max_size = 1 << 20
-    notices = "free"
-
-    def __init__(self, name: str, chat: "Chat") -> None:
-        self.settings = ChannelSettings(type="terminal", rate_limit=False)
-        self._name, self._chat = name, chat
-
-    async def send(self, message: Outbound) -> SendResult:
-        label = self._chat.label(Place(self._name, message.user, message.chat))
-        text = "\n".join([message.text.rstrip(), *(f"[{file.name}]" for file in message.files)])
-        typer.echo(f"{typer.style(f'[{label}]', bold=True)} {_CONTROL.sub('', text)}".replace("\n", "\n    "))
-        return Sent()
 
 
 class Chat:
-    def __init__(self, services: Services, scheduler: Scheduler, user: Place, agent: str) -> None:
-        self._services, self._scheduler, self._user, self._agent = services, scheduler, user, agent
-        self._settings = services.config.settings
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._services, self._user, self._agent = stage, stage.services, stage.user, stage.agent
+        self._settings = stage.services.config.settings
+        stage.show = self._show
 
     def greeting(self) -> str:
         lines = [f"You are {self._user.address}, talking to {self._agent}. Tools and models are real. Ctrl-D ends."]
@@ -156,44 +110,17 @@ class Chat:
         if len(line) > LONGEST_LINE:
             raise Mistyped(f"a line has at most {LONGEST_LINE:,} characters")
         if line.split()[0] == "/schedule":
-            await self._fire(line.removeprefix("/schedule").strip())
+            await self._stage.fire(line.removeprefix("/schedule").strip())
         elif line.startswith("@"):
             key, text = self._services.people.named_in(line)
             if not (person := self._services.people.get(key or "")) or not text:
                 raise Mistyped(f"write @NAME TEXT, as one of: {', '.join(self._settings.people) or 'nobody'}")
-            await self._say(*await self._as(person, text))
+            await self._stage.answer(person, text)
         else:
-            await self._say(self._user, self._user.user, line)
-        while not self._scheduler.quiet:  # noqa: ASYNC110 - the scheduler has no signal for it
-            await asyncio.sleep(0.005)
+            await self._stage.say(line)
+        await self._stage.settle()
 
-    async def _as(self, person: Person, text: str) -> tuple[Place, str, str]:
-        """Where they write, as whom, and what. A terminal cannot quote, so their one open item is named for them."""
-        users = {place.channel: place.user for place in reversed(person.places)}
-        teams = map(self._services.config.team_settings, [person.key, *person.teams])
-        chats = {self._services.config.locate_group(team.chat) for team in teams if team.chat}
-        groups = [group for group in self._services.config.staff_groups & chats if group.channel in users]
-        own, shared = await self._open_in(person.places), await self._open_in(groups)
-        if named := [place for place, reference in own + shared if reference in text.upper()]:
-            place = named[0]
-        elif len(items := own or shared) == 1 and not text.startswith("#"):
-            place, text = items[0][0], f"{items[0][1]} {text}"
-        else:
-            place = person.places[0]
-        return place, place.user or users[place.channel], text
-
-    async def _open_in(self, places: list[Place]) -> list[tuple[Place, str]]:
-        desks = {place: (await Conversation.load(place.key, self._services))[0].state.desk for place in places}
-        return [(place, f"#{item.reference}") for place, desk in desks.items() for item in desk.open.values()]
-
-    async def _say(self, place: Place, sender: str, text: str) -> None:
-        await say(
-            self._services, self._scheduler, place, Inbound(id=ids.new_id(), sender=sender, text=text, chat=place.chat)
-        )
-
-    async def _fire(self, name: str) -> None:
-        if not (schedule := self._settings.schedules.get(name)):
-            raise Mistyped(f"write /schedule NAME, with one of: {', '.join(self._settings.schedules) or 'none'}")
-        place = task_place(schedule.agent or self._agent, "schedule", f"{name}-{ids.new_id()[:8]}")
-        context = {"schedule": name, "to": schedule.to} if schedule.to else {}
-        await start_task(self._services, self._scheduler, place, schedule.text, context)
+    def _show(self, place: Place, message: Outbound) -> None:
+        text = "\n".join([message.text.rstrip(), *(f"[{file.name}]" for file in message.files)])
+        label = typer.style(f"[{self.label(place)}]", bold=True)
+        typer.echo(f"{label} {_CONTROL.sub('', text)}".replace("\n", "\n    "))

@@ -37,7 +37,7 @@ def load(file: Path, additions: dict[str, Any] | None = None) -> Config:
         except ValueError as error:
             document.fault(("tools", name), str(error))
     document.raise_faults()
-    settings = _validated(GatewaySettings, data, (), document)
+    settings = validated(GatewaySettings, data, (), document)
     channels = {name: _channel(name, block, document) for name, block in _entries(data.get("channels"))}
     document.raise_faults()
     assert settings
@@ -68,10 +68,10 @@ def _channel(name: str, block: Any, document: Document) -> ChannelSettings | Non
     if block.get("type") not in channel_types():
         document.fault(("channels", name, "type"), f"write one of: {', '.join(channel_types())}")
         return None
-    return _validated(channel_class(block["type"]).settings_model, block, ("channels", name), document)
+    return validated(channel_class(block["type"]).settings_model, block, ("channels", name), document)
 
 
-def _validated(model: type[ModelT], data: Any, at: KeyPath, document: Document) -> ModelT | None:
+def validated(model: type[ModelT], data: Any, at: KeyPath, document: Document) -> ModelT | None:
     try:
         return model.model_validate(data)
     except ValidationError as error:

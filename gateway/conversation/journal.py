@@ -6,7 +6,8 @@ from pathlib import Path
 from agents import events as agent_events
 from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
+from agents.work import Call, Task
 from gateway import budgets, ids, memories, records, switch
 from gateway.approvals import colleagues, reservations, withdrawal
 from gateway.approvals import flow as approvals

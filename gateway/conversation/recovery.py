@@ -3,7 +3,7 @@
 import structlog
 
 from agents.events import CallFinished, Problem, TaskEnded
-from agents.state import Task
+from agents.work import Task
 from gateway.approvals import flow as approvals
 from gateway.conversation import events, results
 from gateway.conversation.log import Conversation

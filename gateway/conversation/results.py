@@ -1,6 +1,6 @@
 """Tells the user, the approver and staff how a write has ended, where the agent's word is not enough."""
 
-from agents.state import Call
+from agents.work import Call
 from gateway.approvals import flow as approvals
 from gateway.approvals import reservations
 from gateway.approvals.rendering import summary

@@ -3,7 +3,8 @@
 from msgspec import Struct, field
 
 from agents.events import AgentEvent, TaskEnded
-from agents.state import AgentState, Round
+from agents.state import AgentState
+from agents.work import Round
 from gateway.approvals.state import Approval, apply_approval
 from gateway.conversation import events
 from gateway.conversation.holders import Holders

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from gateway.frustration import words
 from gateway.frustration.mood import Mood, Signals
@@ -57,16 +58,15 @@ def score(text: str, signals: Signals) -> Mood:
 
 
 def _history(plain: str, signals: Signals, *, heated: bool, impatient: bool) -> dict[str, float]:
-    earlier = [_recalled(message) for message in signals.earlier[-_RECENT:]]
-    cues = [words.vocabulary().cues(message) for message in earlier]
-    said = words.features(_recalled(plain))
+    earlier = [_recalled(words.plain(message, _HISTORY_SPAN)) for message in signals.earlier[-_RECENT:]]
+    cues, (_, said) = [found for found, _ in earlier], _recalled(words.plain(plain, _HISTORY_SPAN))
     answers = [words.plain(answer, _HISTORY_SPAN) for answer in signals.answers[-_RECENT:]]
     evidence = {
         "unresolved": 0.3 * sum(min(each.get("problem", 0), 2) for each in cues),
         "unhelpful_answers": 0.4 * sum(bool(_UNHELPFUL.search(answer)) for answer in answers)
         + 0.4 * (len(answers) - len(set(answers))),
     }
-    if any(_alike(said, words.features(message)) for message in earlier):
+    if any(_alike(said, features) for _, features in earlier):
         evidence["repeated"] = 1.0
     if impatient and any("impatience" in each for each in cues):
         evidence["urged_again"] = 2.2
@@ -75,8 +75,11 @@ def _history(plain: str, signals: Signals, *, heated: bool, impatient: bool) -> 
     return evidence
 
 
-def _recalled(message: str) -> words.Phrase:
-    return words.tokens_of(words.plain(message, _HISTORY_SPAN))
+@lru_cache(maxsize=512)
+def _recalled(plain: str) -> tuple[dict[str, float], set[str]]:
+    """A message is read again with each of the next few."""
+    tokens = words.tokens_of(plain)
+    return words.vocabulary().cues(tokens), words.features(tokens)
 
 
 def _alike(one: set[str], other: set[str]) -> bool:

@@ -10,7 +10,8 @@ import msgspec
 import structlog
 
 from agents.model import ModelUnavailable
-from agents.state import AgentState, Said
+from agents.state import AgentState
+from agents.work import Said
 from gateway.api.channel import notify, places_of
 from gateway.config import Config
 from gateway.conversation import events

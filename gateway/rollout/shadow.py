@@ -12,8 +12,9 @@ import msgspec
 from agents import events
 from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
 from agents.thinking import Thinking
+from agents.work import Call, Task
 from gateway import budgets, ids, memories
 from gateway.conversation.log import Conversation
 from gateway.tickets import routing

@@ -3,8 +3,8 @@
 import re
 from itertools import islice
 
-from agents.state import Call, Said
 from agents.tools.facts import facts_of, latest_results
+from agents.work import Call, Said
 from gateway import records
 from gateway.approvals.rendering import summary, tool_title, who
 from gateway.conversation.inputs import Offer

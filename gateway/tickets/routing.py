@@ -3,8 +3,9 @@
 from typing import Any
 
 from agents.escalation import EscalationSettings, Rule, default_priority
-from agents.state import AgentState, Call, Task
+from agents.state import AgentState
 from agents.tools.facts import facts_of, latest_results
+from agents.work import Call, Task
 from agents.workflows import expressions
 from gateway.conversation.log import Conversation
 

@@ -1,6 +1,6 @@
 """What time does to a ticket: an unclaimed one is raised, and an idle one closes."""
 
-from agents.state import Said
+from agents.work import Said
 from gateway.conversation import offers
 from gateway.conversation.log import Conversation
 from gateway.tickets import opening, staff

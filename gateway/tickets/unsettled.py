@@ -1,8 +1,8 @@
 """A write with an unknown outcome is blocked, in every conversation, until a person has settled it."""
 
 from agents.events import WriteSettled
-from agents.state import Call
 from agents.tools.writes import fingerprint
+from agents.work import Call
 from gateway.conversation.log import Conversation
 from gateway.store import Entry
 
