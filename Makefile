@@ -33,6 +33,11 @@ $(CACHE)/smollm2-135m.gguf:
 	$(CACHE)/converter/bin/pip install -q -r tests/real_model/requirements.txt
 	$(CACHE)/converter/bin/python tests/real_model/convert.py $@
 
+docs/reference.md: .venv/.dev FORCE
+	{ printf '# Configuration reference\n\nMade from the models by `make docs/reference.md`.\n\n'; $(BIN)/replyline schema --markdown; } > $@
+
+FORCE:
+
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock

@@ -19,6 +19,7 @@ _TRANSIENT = {408, 409, 429}
 _LONGEST_RETRY_AFTER = 30.0
 # Some servers leave out the opening tag, and a cut-off answer lacks the closing one.
 _REASONING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
+_RAW_TOOL_MARKUP = re.compile(r"<[/|｜]?(?:tool[_▁](?:calls?|response)|tools>|function=)")
 log = structlog.get_logger()
 
 
@@ -214,6 +215,8 @@ def _read(body: bytes, request_size: int, settings: ModelSettings) -> Answer:
     text = (_REASONING.sub("", text) if "think>" in text else text).strip()
     if not text and not message.tool_calls:
         raise ModelUnavailable("the answer is empty")
+    if not message.tool_calls and _RAW_TOOL_MARKUP.search(text):
+        raise ModelUnavailable("the answer is a tool call that the server could not read")
     usage = completion.usage or Usage()
     tokens = (usage.prompt_tokens or request_size // 4, usage.completion_tokens or len(body) // 4)
     cost = (tokens[0] * settings.price[0] + tokens[1] * settings.price[1]) / 1e6

@@ -26,6 +26,14 @@ class QuickWeCom(FakeWeComApp):
     def __init__(self):
         super().__init__()
         self.waiting = {}
+        self._nodes = None
+
+    def spread_over(self, urls):
+        self._nodes = itertools.cycle(urls)
+
+    @property
+    def webhook(self):
+        return f"{next(self._nodes) if self._nodes else self.world.url}/webhooks/{self.name}"
 
     async def _send(self, request):
         body = await request.json()
@@ -91,6 +99,7 @@ async def chat(world, conversations, seconds):
     elapsed = time.perf_counter() - began
     await asyncio.sleep(0.2)  # work after the last answer counts too
     return {
+        "turns": len(timings),
         "turns/s": len(timings) / elapsed,
         "CPU ms/turn": (cpu_seconds(world) - cpu) * 1000 / len(timings),
         "answer p50 ms": percentile([answer for _, answer in timings], 50) * 1000,

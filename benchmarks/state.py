@@ -11,19 +11,12 @@ import msgspec
 import structlog
 
 from benchmarks.rig import rig
+from gateway import scheduler as scheduling
 from gateway.conversation import events
 from gateway.conversation.state import State
 from tests.fakes.model import call
 
 AT_ONCE, SECONDS_BETWEEN_TURNS = 25, 20
-#: Each with the fields of a worker that hold it.
-PARTS = {
-    "transcript": lambda worker: [worker._conversation.state.agent.transcript],
-    "summary, facts, moods": lambda worker: [
-        getattr(worker._conversation.state.agent, name) for name in ("summary", "facts", "moods")
-    ],
-    "send history": lambda worker: [worker._conversation.state.outbox.recent, worker._conversation.state.outbox.times],
-}
 
 
 def message(user, turn):
@@ -57,15 +50,15 @@ def traced():
     return tracemalloc.get_traced_memory()[0]
 
 
-def take_apart(scheduler, conversations):
-    """The bytes that come free as each part is dropped, and at last the conversations themselves."""
-    assert len(scheduler._workers) == conversations and all(worker.idle for worker in scheduler._workers.values())
-    freed, before = {}, traced()
-    for name, holders in PARTS.items():
-        [holder.clear() for worker in scheduler._workers.values() for holder in holders(worker)]
-        freed[name] = before - (before := traced())
-    [scheduler.forget(worker) for worker in list(scheduler._workers.values())]
-    return freed | {"worker and other state": before - traced()}
+def idle_bytes(scheduler, conversations):
+    """What each holds just after its last turn, and once it has been packed."""
+    workers, before = list(scheduler._workers.values()), traced()
+    assert len(workers) == conversations and all(worker.idle for worker in workers)
+    [worker.pack() for worker in workers]
+    packed = traced()
+    while workers:
+        scheduler.forget(workers.pop())
+    return [(size - traced()) / conversations for size in (before, packed)]
 
 
 def report_storage(database, turns):
@@ -95,12 +88,11 @@ async def measure(conversations, turns):
         await world.start()
         tracemalloc.start()
         await converse(world, conversations, turns)
-        total, parts = traced(), take_apart(world.gateway.scheduler, conversations)
+        total, (fresh, packed) = traced(), idle_bytes(world.gateway.scheduler, conversations)
         tracemalloc.stop()
         await world.kill()
         print(f"{conversations} conversations of {turns} turns")
-        print(f"  idle: {sum(parts.values()) / conversations:.0f} B each (target: under 12000)")
-        print(*(f"    {name}: {size / conversations:.0f} B" for name, size in parts.items()), sep="\n")
+        print(f"  idle: {packed:.0f} B each (target: under 12000); in its first two minutes: {fresh:.0f} B")
         print(f"  growth of the process, with shared caches and the fakes: {total / conversations:.0f} B each")
         report_storage(world.folder / "state.db", conversations * turns)
 
@@ -110,6 +102,7 @@ if __name__ == "__main__":
     parser.add_argument("--conversations", type=int, default=1000)
     parser.add_argument("--turns", type=int, nargs="+", default=[4, 40])
     options = parser.parse_args()
+    scheduling._TIDY_EVERY = 1e9  # so that nothing is packed before it is measured
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning"))
     for length in options.turns:
         asyncio.run(measure(options.conversations, length))

@@ -12,7 +12,7 @@ from gateway.services import Services
 from gateway.store import Input, StoreUnavailable
 
 IDLE_SECONDS = 1800.0
-_SCAN_EVERY, _TIDY_EVERY = 1.0, 300.0
+_SCAN_EVERY, _TIDY_EVERY = 1.0, 60.0
 log = structlog.get_logger()
 
 
@@ -99,9 +99,13 @@ class Scheduler:
         while True:
             await self._services.clock.sleep(_TIDY_EVERY)
             now = self._services.clock.now()
-            for worker in list(self._workers.values()):
+            for number, worker in enumerate(list(self._workers.values())):
                 if worker.idle and worker.active_at < now - IDLE_SECONDS:
                     self.forget(worker)
+                elif worker.active_at < now - _TIDY_EVERY:
+                    worker.pack()
+                if number % 50 == 0:
+                    await asyncio.sleep(0)
             with suppress(StoreUnavailable):
                 await self._services.store.prune(now, now - links.KEPT_FOR)
 

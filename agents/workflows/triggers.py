@@ -16,6 +16,9 @@ _DOUBT = re.compile(
     r"[?吗嗎呢]|怎么|怎麼|如何|能不能|可不可以|能否|是否|要不要|多久|什么|什麼|政策|规则|規則|条件|條件|流程|进度|進度|如果|假如|要是|万一|萬一"
     r"|\b(?:how|what|when|where|why|whether|if|policy|status|maybe)\b"
 )
+_GENERAL = re.compile(
+    r"一般|通常|哪家|哪种|哪種|[谁誰]|为什么|為什麼|你们.{0,6}[吗?]|\b(?:who|why|usually|normally|do you)\b"
+)
 _CANCEL = re.compile(
     r"\W*(?:(?:算了|不用了|不要了|不退了|不办了|不辦了|取消|cancel|never ?mind|forget it|stop|no thanks)[吧啦]?\W*)+"
     r"(?:谢谢|謝謝|thanks)?\W*"
@@ -55,6 +58,8 @@ class Triggers:
         wanted = list(self._wanted(text))
         if self._has_model and any(name in self._writing and self._asks_for_more(text, name) for name in wanted):
             return None  # a workflow would deal with one part and lose the rest
+        if self._has_model and _GENERAL.search(text) and not any(map(str.isdigit, text)):
+            return None  # a workflow would ask for an id that this question does not need
         return wanted[0] if wanted else None
 
     def _asks_for_more(self, text: str, name: str) -> bool:

@@ -137,6 +137,14 @@ def rollout(
 
 
 @app.command()
+def schema(markdown: Annotated[bool, typer.Option("--markdown", help="As tables, for reading.")] = False) -> None:
+    """Print the configuration's JSON Schema, for an editor."""
+    from gateway.config import schema
+
+    typer.echo(schema.reference() if markdown else schema.for_editors())
+
+
+@app.command()
 def link(
     person: Annotated[str, typer.Argument(metavar="PERSON", help="A key under `people`.")],
     config: ConfigFile = DEFAULT_FILE,

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -41,6 +42,7 @@ class Conversation:
         self.channel = services.channels[self.place.channel]
         self.phrases = self._phrases_of(self.person.teams) if self.person else services.phrases
         self.state = State()
+        self._packed = b""
         #: How many events there are, and how many of them are on disk.
         self.version = self.committed = 0
         #: The highest position of its inputs when it was loaded, in a shared store.
@@ -76,6 +78,16 @@ class Conversation:
         self.version = self.committed = loaded.version
         self.last_position = loaded.last_position
         return self, loaded.inputs
+
+    def pack(self) -> None:
+        """Shrink an idle conversation's state in memory, until it is next used."""
+        if "state" in self.__dict__:
+            self._packed = zlib.compress(_encode((SNAPSHOT_FORMAT, self.__dict__.pop("state"))), 1)
+
+    @cached_property
+    def state(self) -> State:
+        packed, self._packed = self._packed, b""
+        return _decode_snapshot(zlib.decompress(packed))[1]
 
     async def history(self) -> list[events.Record]:
         """Every committed event."""

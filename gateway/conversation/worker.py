@@ -98,6 +98,10 @@ class Worker:
         if state.posts and next(iter(state.posts.values()))[0] <= conversation.committed:
             self._start("post", self._post)
 
+    def pack(self) -> None:
+        if self._loaded and self.idle:
+            self._conversation.pack()
+
     def stop(self) -> list[asyncio.Task[None]]:
         self._stopped = True
         if self._loaded:

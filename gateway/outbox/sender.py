@@ -18,7 +18,7 @@ from gateway.backoff import backoff
 from gateway.conversation import events, links
 from gateway.conversation.log import Conversation
 from gateway.outbox.giving_up import give_up, hold
-from gateway.outbox.state import Pending
+from gateway.outbox.state import Outbox, Pending
 from gateway.replies.references import defused
 from gateway.store import Conflict
 
@@ -38,12 +38,15 @@ class Sender:
         #: Waiting out a failure or a rate limit.
         self.resting = False
         self._conversation = conversation
-        self._outbox = conversation.state.outbox
         self._clock = conversation.services.clock
         self._channel = conversation.channel
         self._pacer = conversation.services.pacers[conversation.place.channel]
         self._in_flight: asyncio.Event | None = None
         self._failures = self._crashes = 0
+
+    @property
+    def _outbox(self) -> Outbox:
+        return self._conversation.state.outbox
 
     def has_work(self) -> bool:
         """Only what is on disk is sent."""

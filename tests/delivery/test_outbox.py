@@ -121,3 +121,15 @@ def test_splitting_loses_nothing_and_keeps_the_limit(text, limit):
         assert start < end <= len(text)
         assert len(text[start:end].encode()) <= limit
         start = end
+
+
+async def test_a_conversation_that_was_packed_while_idle_goes_on_where_it_was(world):
+    await world.start()
+    await world.wecom.say("buyer", "订单 E123456789 坏了，我要退款 300 元")
+    for _ in range(3):
+        await world.advance(61)
+    assert "state" not in vars(world.gateway.scheduler._workers["wecom:buyer"]._conversation)
+
+    await world.wecom.say("li", "ok")
+
+    assert "refunded" in world.wecom.last("buyer").text
