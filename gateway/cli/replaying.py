@@ -56,7 +56,7 @@ def record(config: Config, id: str, file: Path | None, further: list[str]) -> No
         mask.learn(holder[key])
     for (holder, key), masked in zip(parts, mask.applied([holder[key] for holder, key in parts]), strict=True):
         holder[key] = masked
-    file = file or config.folder / "cases" / f"{case['name'].replace(' ', '-').replace('#', '')}.yaml"
+    file = file or config.folder / "cases" / f"{case['name'].replace(' ', '-')}.yaml"
     text = yaml.dump({"cases": [case]}, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=120)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

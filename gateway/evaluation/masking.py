@@ -16,15 +16,16 @@ _PHONE = re.compile(
     r"|0\d{2,3}[ -]\d{3,4} ?\d{4}|(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})(?!\d)"
 )
 _ID_CARD = re.compile(r"(?<![A-Za-z\d])\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx](?!\d)")
-#: What leads up to an address or a name is no part of it.
-_PLACE = rf"(?:(?![到在是为往至寄址成的改])[{_HAN}])"
+#: From the street on. Its name and what lies above it are found by looking back, which keeps the search linear.
+_HOUSE = re.compile(
+    r"(?:路|街|大道|巷|弄|胡同|村|小区|花园|大厦|苑) ?[\d一二三四五六七八九十-]{1,7} ?(?:号楼|号|弄|栋|幢|组)"
+    rf"(?:[{_HAN}A-Za-z ]{{0,8}}?[\d-]{{1,7}} ?(?:号楼|号|栋|幢|座|单元|楼|层|室)){{0,4}}(?: ?\d{{3,4}}(?! ?[\d元块]))?"
+)
+_BEFORE_HOUSE = re.compile(rf"(?:(?![到在是为往至寄址的改])(?!(?<=[改换])成)[{_HAN}]){{1,40}}$")
 _ADDRESS = re.compile(
-    rf"(?:(?:成都市?|{_PLACE}{{1,7}}?(?:省|自治区|市|区|县|镇|乡|街道)){{1,5}}[{_HAN}\d]{{1,14}}?|{_PLACE}{{2,8}}?)"
-    rf"(?:路|街|大道|巷|弄|胡同|村|小区|花园|大厦|苑) ?[\d一二三四五六七八九十-]{{1,7}} ?(?:号|弄|栋|幢|组)"
-    rf"(?:[{_HAN}A-Za-z ]{{0,8}}?[\d-]{{1,7}} ?(?:号楼|号|栋|幢|座|单元|楼|层|室)){{0,4}}(?: ?\d{{3,4}}(?![\d元块]))?"
-    r"|\b\d{1,6}[A-Za-z]? (?:[A-Z\d][\w.'-]{0,20} ){1,4}"
+    r"\b\d{1,6}[A-Za-z]? (?:[A-Z\d][\w.'-]{0,20} ){1,4}"
     r"(?i:street|st|avenue|ave|road|rd|drive|dr|lane|ln|boulevard|blvd|way|court|ct|place|terrace)\b"
-    r"(?:\.?,? (?i:suite|apt\.?|unit|floor) ?\w{1,6})?(?:(?:, [A-Z][A-Za-z ]{1,24}){1,3},? \d{5}\b)?"
+    r"(?:\.?,? (?i:suite|apt\.?|unit|floor) ?\w{1,6})?(?:\.?(?:, [A-Z][A-Za-z ]{1,24}){1,3},? \d{5}\b)?"
 )
 _SURNAME = "[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许韩邓冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏付方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万覃武钱戴严欧莫孔向常]"  # noqa: E501
 _NAMED = re.compile(
@@ -117,6 +118,9 @@ class Mask:
 def _finds(text: str) -> Iterator[tuple[str, str]]:
     for kind, pattern in (("mail", _MAIL), ("card", _ID_CARD), ("phone", _PHONE), ("address", _ADDRESS)):
         yield from ((kind, found[0]) for found in pattern.finditer(text))
+    for house in _HOUSE.finditer(text):
+        above = _BEFORE_HOUSE.search(text, max(0, house.start() - 40), house.start())
+        yield "address", (above[0] if above else "") + house[0]
     yield from (("name", found[found.lastindex or 0]) for found in _NAMED.finditer(text))
 
 

@@ -49,7 +49,7 @@ async def recording_of(services: Services, id: str) -> Recording:
     records, place = records[first:last], Place.of(found.conversation)
     log = [event for _, _, event in records]
     script = _Script(services, records, found.conversation)
-    case: dict[str, Any] = {"name": f"task {found.task or id}", "sender": place.user}
+    case: dict[str, Any] = {"name": f"task {found.task or min(found.items)[:12]}", "sender": place.user}
     if place.channel == API:
         case["agent"] = place.thread.rpartition("/")[0]
     elif place.channel in services.config.channels:

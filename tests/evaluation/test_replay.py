@@ -158,3 +158,11 @@ def test_each_value_has_one_stand_in_of_its_own_and_the_rest_is_kept(picked, gap
 
     assert mask.applied(text) == gap.join([kept, *(lead + stand_ins[value] for lead, value in picked)])
     assert len({*stand_ins, *stand_ins.values()}) == 2 * len(stand_ins)
+
+
+@pytest.mark.parametrize("piece", ["市", "区路", "a", "1 A ", "a@"])
+def test_a_long_message_with_nothing_personal_is_kept(piece):
+    text, mask = piece * (20_000 // len(piece)), Mask()
+    mask.learn(text)
+
+    assert mask.applied(text) == text
