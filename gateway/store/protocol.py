@@ -97,7 +97,6 @@ class StoredEntry(Struct, tag="entry", tag_field="t"):
 class StoredFile(Struct, tag="file", tag_field="t"):
     key: str
     data: bytes
-    expires_at: float
 
 
 #: What a store consists of, and a backup too. Snapshots are left out, since they are only a cache.
@@ -154,7 +153,7 @@ class Store(Protocol):
     async def page(self, prefix: str, after: str = "", limit: int = 100, *, descending: bool = False) -> Page:
         """Keys and values in the order of the keys, from behind the key `after`. `prefix` starts with LISTED."""
 
-    async def put_file(self, key: str, data: bytes | None, expires_at: float = NEVER) -> None:
+    async def put_file(self, key: str, data: bytes | None) -> None:
         """None removes it."""
 
     async def get_file(self, key: str) -> bytes | None: ...

@@ -10,7 +10,7 @@
 --   seen                   zset    [conversation]\n[key] by arrival
 --   entries, keepers       hash    key -> value, and key -> the conversation that keeps it from expiring
 --   expiry, listed         zset    keys by expiry, and in their own order
---   file:<key>, files      string, and a zset of them by expiry
+--   file:<key>, files      string, and a zset of their keys
 
 local shard, call = KEYS[1], redis.call
 local operation, node, request = ARGV[1], ARGV[2], cjson.decode(ARGV[3])
@@ -182,10 +182,10 @@ function operations.page(low, high, limit, descending)
   return keys
 end
 
-function operations.put_file(key, expires_at)
+function operations.put_file(key)
   if ARGV[4] then
     call('SET', shard .. 'file:' .. key, ARGV[4])
-    call('ZADD', shard .. 'files', expires_at, key)
+    call('ZADD', shard .. 'files', 0, key)
   else
     call('DEL', shard .. 'file:' .. key)
     call('ZREM', shard .. 'files', key)
@@ -194,12 +194,6 @@ end
 
 local function oldest(set, before, skip, limit)
   return call('ZRANGEBYSCORE', shard .. set, '-inf', '(' .. before, 'LIMIT', skip, limit)
-end
-
-function operations.prune_files(now)
-  local keys = oldest('files', now, 0, 20)
-  for _, key in ipairs(keys) do operations.put_file(key) end
-  return #keys
 end
 
 -- Gives how many it looked at, and how many of them it kept.

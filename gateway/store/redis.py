@@ -10,7 +10,6 @@ import msgspec
 from gateway import ids
 from gateway.store import redis_parts
 from gateway.store.protocol import (
-    NEVER,
     Commit,
     Conflict,
     Entry,
@@ -114,8 +113,8 @@ class RedisStore:
         rows = sorted(chain(*await self._on_every_shard("page", *bounds, limit, descending)), reverse=descending)
         return [(key.decode(), value.decode()) for key, value in rows[:limit]]
 
-    async def put_file(self, key: str, data: bytes | None, expires_at: float = NEVER) -> None:
-        await self._link.run(shard_of(key), "put_file", key, repr(expires_at), data=data)
+    async def put_file(self, key: str, data: bytes | None) -> None:
+        await self._link.run(shard_of(key), "put_file", key, data=data)
 
     async def get_file(self, key: str) -> bytes | None:
         data: bytes | None = await self._link.send("GET", f"{shard_of(key)}file:{key}")
@@ -123,8 +122,6 @@ class RedisStore:
 
     async def prune(self, now: float, seen_before: float) -> None:
         for shard in SHARDS:
-            while await self._link.run(shard, "prune_files", repr(now)):
-                pass
             looked_at, skip = True, 0
             while looked_at:
                 looked_at, kept = await self._link.run(shard, "prune_seen", repr(seen_before), skip)
@@ -145,7 +142,7 @@ class RedisStore:
     async def adopt(self, parts: Sequence[Part]) -> None:
         await asyncio.gather(
             self._put_all([part.entry for part in parts if isinstance(part, StoredEntry)]),
-            *(self.put_file(part.key, part.data, part.expires_at) for part in parts if isinstance(part, StoredFile)),
+            *(self.put_file(part.key, part.data) for part in parts if isinstance(part, StoredFile)),
             *(redis_parts.adopt(self._link, p) for p in parts if isinstance(p, StoredConversation | StoredKey)),
         )
 

@@ -39,9 +39,9 @@ async def dump(link: Link) -> AsyncGenerator[Part, None]:
         yield StoredEntry(entry)
     for shard in SHARDS:
         async for rows in _scan(link, "ZSCAN", shard + "files"):
-            for key, at in rows.items():
+            for key in rows:
                 if (data := await link.send("GET", f"{shard}file:{key}")) is not None:
-                    yield StoredFile(key, data, float(at))
+                    yield StoredFile(key, data)
 
 
 async def adopt(link: Link, part: StoredConversation | StoredKey) -> None:

@@ -49,7 +49,5 @@ CREATE INDEX entries_by_expiry ON entries (expires_at) WHERE expires_at IS NOT N
 
 CREATE TABLE files (
     key TEXT PRIMARY KEY,
-    expires_at REAL NOT NULL,
     data BLOB NOT NULL
 );
-CREATE INDEX files_by_expiry ON files (expires_at);

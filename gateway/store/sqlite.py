@@ -13,7 +13,6 @@ import msgspec
 
 from gateway.store import sqlite_file, sqlite_parts
 from gateway.store.protocol import (
-    NEVER,
     Commit,
     Conflict,
     Entry,
@@ -49,9 +48,6 @@ _PRUNE_SEEN = f"""DELETE FROM seen WHERE (conversation, key) IN (
     SELECT conversation, key FROM seen old WHERE at < ? AND {_NO_TIMER} LIMIT 2000)"""
 _PRUNE_ENTRIES = f"""DELETE FROM entries WHERE key IN (
     SELECT key FROM entries old WHERE expires_at < ? AND {_NO_TIMER} LIMIT 2000)"""
-
-
-_PRUNE_FILES = "DELETE FROM files WHERE key IN (SELECT key FROM files WHERE expires_at < ? LIMIT 20)"
 _PAGE = """SELECT json_group_array(json_array(key, value)) FROM (
     SELECT key, value FROM entries WHERE key > ? AND key < ? ORDER BY key {} LIMIT ?)"""
 
@@ -120,11 +116,11 @@ class SqliteStore:
         (rows,) = await self._read(_PAGE.format("DESC" if descending else ""), (*bounds, limit))
         return sorted(msgspec.json.decode(rows, type=Page), reverse=descending)
 
-    async def put_file(self, key: str, data: bytes | None, expires_at: float = NEVER) -> None:
+    async def put_file(self, key: str, data: bytes | None) -> None:
         if data is None:
             await self._execute("DELETE FROM files WHERE key = ?", key)
         else:
-            await self._execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", key, expires_at, data)
+            await self._execute("INSERT OR REPLACE INTO files VALUES (?, ?)", key, data)
 
     async def get_file(self, key: str) -> bytes | None:
         row = await self._read("SELECT data FROM files WHERE key = ?", (key,))
@@ -145,7 +141,7 @@ class SqliteStore:
 
     async def prune(self, now: float, seen_before: float) -> None:
         # In slices, so that messages are stored in between.
-        for job in ((_PRUNE_SEEN, seen_before), (_PRUNE_ENTRIES, now), (_PRUNE_FILES, now)):
+        for job in ((_PRUNE_SEEN, seen_before), (_PRUNE_ENTRIES, now)):
             while await self._execute(*job):
                 pass
 

@@ -29,7 +29,7 @@ def dump(path: Path) -> Generator[list[Part], None, None]:
         entries = db.execute("SELECT key, value, expires_at, conversation FROM entries")
         while rows := entries.fetchmany(500):
             yield [StoredEntry(Entry(*row)) for row in rows]
-        for row in db.execute("SELECT key, data, expires_at FROM files"):
+        for row in db.execute("SELECT key, data FROM files"):
             yield [StoredFile(*row)]
 
 
@@ -53,7 +53,7 @@ def adopt(db: sqlite3.Connection, parts: Sequence[Part], positions: Iterator[int
                 case StoredEntry():
                     db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", part.entry)
                 case StoredFile():
-                    db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", (part.key, part.expires_at, part.data))
+                    db.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", (part.key, part.data))
                 case StoredKey():
                     db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?, ?)", (part.conversation, part.key, part.at))
                 case StoredConversation(conversation=key):

@@ -114,12 +114,12 @@ async def test_listed_entries_come_in_pages_either_way(store):
     assert [key for key, _ in await store.page("list/a/", keys[2], descending=True)] == keys[1::-1]
 
 
-async def test_a_file_is_kept_until_it_expires(store):
-    await store.put_file("old", b"\x00\xff", 10)
-    await store.put_file("new", b"", 30)
+async def test_a_file_is_kept_until_it_is_removed(store):
+    await store.put_file("old", b"\x00\xff")
+    await store.put_file("new", b"")
 
     assert await store.get_file("old") == b"\x00\xff"
-    await store.prune(20, 0)
+    await store.put_file("old", None)
     assert (await store.get_file("old"), await store.get_file("new")) == (None, b"")
 
 
@@ -155,7 +155,7 @@ async def test_what_is_adopted_works_and_is_dumped_as_it_came(store):
         StoredKey("c", "a", 1700000000.5),
         StoredEntry(Entry("list/x", "值", 1800000000.25, "c")),
         StoredEntry(Entry("plain", "")),
-        StoredFile("f", b"\x00\xff", NEVER),
+        StoredFile("f", b"\x00\xff"),
     ]
     await store.adopt(parts)
 
