@@ -96,7 +96,8 @@ class Config:
         return Place(channel, "", group.strip())
 
     def agent_name(self, channel: str) -> str:
-        return self.channels[channel].agent or next(iter(self.settings.agents))
+        """Also for a channel that has left the configuration, whose conversations can still be erased."""
+        return (channel in self.channels and self.channels[channel].agent) or next(iter(self.settings.agents))
 
     def team(self, agent: str) -> str:
         return self.settings.agents[agent].escalation.to

@@ -37,6 +37,14 @@ async def find(store: Store, name: str) -> Lost | None:
     return msgspec.json.decode(value, type=Lost) if value else None
 
 
+async def keys_of(store: Store, conversation: str) -> list[str]:
+    keys, after = [], ""
+    while rows := await store.page(_PREFIX, after, 1000):
+        keys += [key for key, value in rows if msgspec.json.decode(value, type=Lost).conversation == conversation]
+        after = rows[-1][0]
+    return keys
+
+
 async def remove(store: Store, lost: Lost) -> None:
     await store.put(Entry(_PREFIX + lost.name, None))
 

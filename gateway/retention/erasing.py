@@ -6,12 +6,14 @@ from typing import Literal
 from agents.events import Heard, TaskEnded
 from gateway import memories, records
 from gateway.conversation import events, links
-from gateway.conversation.inputs import Erase
+from gateway.conversation.inputs import Erase, StaffAction
 from gateway.conversation.log import Conversation
+from gateway.outbox import undelivered
 from gateway.retention import ages, words
 from gateway.retention.rewriting import Rewritten, message_ids, rewrite
 from gateway.retention.settings import DAY
 from gateway.store import Entry, Input
+from gateway.tracing import index
 
 #: "open": a request or a ticket stands in the way. "busy": try again in a moment.
 Outcome = Literal["erased", "open", "busy"]
@@ -62,6 +64,9 @@ async def _prepare(conversation: Conversation, order: Erase) -> tuple[Rewritten,
         return None
     result = await asyncio.to_thread(rewrite, history, order)
     entries = await _records(conversation, order, [event for at, _, event in history if at <= result.before])
+    for _, _, event in history:
+        if order.forgets or (isinstance(event, events.ItemOpened) and event.origin in order.sources):
+            entries += [Entry(entry.key, None) for entry in index.entries(conversation.key, event, 0)]
     if order.forgets:
         entries += await _belongings(conversation, history)
     if order.forgets or result.erased:
@@ -104,13 +109,12 @@ async def _records(conversation: Conversation, order: Erase, expired: list[event
 
 
 async def _belongings(conversation: Conversation, history: list[events.Record]) -> list[Entry]:
-    """Removes their files, and gives the entries that remove their memories and reply links."""
-    keys, sent = [], {}
+    """Removes their files, and gives the entries that remove their memories, reply links and undelivered messages."""
+    store, sent = conversation.services.store, {}
+    for file in _own_files(history):
+        await store.put_file(file, None)
+    keys = await undelivered.keys_of(store, conversation.key)
     for _, _, event in history:
-        # On a desk, the files of an item are a customer's.
-        if isinstance(event, Heard | events.Wrote | events.Posted) or getattr(event, "voice", "item") != "item":
-            for file in words.files_in(event):
-                await conversation.services.store.put_file(file, None)
         if isinstance(event, events.Linked) and event.customer:
             keys.append(memories.key_of(event.customer))
         elif isinstance(event, events.Queued):
@@ -119,6 +123,18 @@ async def _belongings(conversation: Conversation, history: list[events.Record]) 
         elif isinstance(event, events.Delivered):
             keys += [links.entry(conversation.key, sent[event.id], 0, each).key for each in event.platform_ids]
     return [Entry(key, None) for key in keys]
+
+
+def _own_files(history: list[events.Record]) -> set[str]:
+    """On a desk, the files of an item belong to a customer's case, and so do those that were sent into one."""
+    own: set[str] = set()
+    given: set[str] = set()
+    for _, _, event in history:
+        if isinstance(event, events.Posted) and isinstance(event.post, StaffAction):
+            given.update(words.files_in(event))
+        elif isinstance(event, Heard | events.Wrote | events.Posted) or getattr(event, "voice", "item") != "item":
+            own.update(words.files_in(event))
+    return own - given
 
 
 def _stage(conversation: Conversation, order: Erase, result: Rewritten, entries: list[Entry]) -> None:

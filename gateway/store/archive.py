@@ -38,6 +38,7 @@ _decode = msgspec.json.Decoder(Part | _End).decode
 
 async def write(store: Store, path: Path, progress: Progress) -> int:
     """The file appears only once it is whole, and only its owner can read it."""
+    await refuse_if_unfinished(store)  # restoring such a copy would pass half a store off as whole
     count, lines = 0, bytearray(_line(_Header(FORMAT)))
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
         draft = Path(folder, path.name)

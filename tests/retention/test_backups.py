@@ -1,5 +1,8 @@
 import gzip
 
+import pytest
+
+from gateway.store import StoreRefused
 from tests.retention.commands import replyline
 from tests.world import REFUND_REQUEST
 
@@ -47,3 +50,31 @@ async def test_a_bad_file_or_a_used_store_is_refused_untouched(world):
         refused = await replyline(world, "restore", file)
         assert (refused.exit_code, why in refused.output) == (1, True)
         assert not (world.folder / "new.db").exists()
+
+
+async def test_an_interrupted_restore_is_not_served_resumed_or_backed_up(world, store_url, monkeypatch):
+    await world.start()
+    await world.wecom.say("buyer", REFUND_REQUEST)
+    await world.kill()
+    file, second = world.folder / "backup", world.folder / "second"
+    await replyline(world, "backup", file)
+    world.config["store"] = store_url.replace("replyline.db", "half.db")
+
+    def fail_while_restoring(sentence):
+        def show(_):
+            if sentence.startswith("Restored"):
+                raise OSError("the disk is gone")
+
+        return show
+
+    with monkeypatch.context() as patch:
+        patch.setattr("gateway.store.archive._BATCH_PARTS", 1)
+        patch.setattr("gateway.cli.data._progress", fail_while_restoring)
+        assert (await replyline(world, "restore", file)).exit_code == 1
+
+    for command in (("restore", file), ("backup", second)):
+        refused = await replyline(world, *command)
+        assert (refused.exit_code, "has not finished" in refused.output) == (1, True)
+    assert not second.exists()
+    with pytest.raises(StoreRefused, match="has not finished"):
+        await world.start()

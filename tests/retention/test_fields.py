@@ -14,6 +14,7 @@ IDS = {"id", "task", "call", "item", "ticket", "key", "conversation"}
 NO_WORDS = {
     "ApprovalRecord": "approvers arguments outcome policy_version requester tool",
     "ApprovalRequested": "policy",
+    "Assigned": "agent version",
     "Bulletin": "source",
     "CallFinished": "source",
     "Consulted": "paragraphs",

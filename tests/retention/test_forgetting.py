@@ -3,8 +3,10 @@ import random
 import re
 
 from gateway import customers, memories, records
+from gateway.outbox import undelivered
 from gateway.store import Entry, open_store
-from tests.fakes.mail import FakeMail
+from tests.fakes.dingtalk import FakeDingTalk
+from tests.fakes.mail import FakeMail, bounce
 from tests.fakes.web import FakeWeb
 from tests.retention.commands import on_disk, replyline, stored
 from tests.world import REFUND_REQUEST
@@ -43,6 +45,10 @@ async def test_a_person_goes_from_every_desk_and_who_decided_what_stays(world, s
     assert "SECRET" not in after
     assert "KEEP-this" in after
     assert await customers.linked(store, "wecom:buyer") is None
+    for index in ("in/", "list/references/"):
+        assert {entry.value async for entry in store.entries(index)} & {"wecom:buyer", "wecom:buyer2"} == {
+            "wecom:buyer2"
+        }
     if not store.shared:
         assert b"SECRET" not in on_disk(world)
     record = (await records.listed(store, "approvals", open_only=False))[0][-1]
@@ -111,3 +117,56 @@ async def test_no_fragment_stays_in_the_pages_of_a_busy_sqlite_file(tmp_path):
     left = {int(n) for file in tmp_path.iterdir() for n in re.findall(rb"SECRET(\d+)x", file.read_bytes())}
     await store.close()
     assert left == set(people) - set(people[::3])
+
+
+async def test_a_person_goes_from_each_group_and_from_the_team_s_and_other_members_stay(world):
+    await world.add("ding", FakeDingTalk("webhook"))
+    world.add_person("qian", "finance", "ding:qian")
+    world.config["teams"] = {"finance": {"chat": "ding:cidTeam=="}}
+    await world.start()
+    for user, text, chat in (("ann", "SECRET", "cidA=="), ("ann", "SECRET", "cidB=="), ("anna", "KEEP", "cidA==")):
+        await world.ding.say(user, text, chat=chat)
+    await world.ding.say("ann", f"{REFUND_REQUEST} SECRET")
+    await world.wecom.say("li", "no, SECRET", quote=world.wecom.last("li"))
+    assert any("SECRET" in message.text for message in world.ding.received if message.chat == "cidTeam==")
+
+    done = await replyline(world, "forget", "ding:ann")
+
+    assert (done.exit_code, "conversations: 3" in done.output) == (0, True)
+    assert (b"SECRET" in on_disk(world), b"KEEP" in on_disk(world)) == (False, True)
+
+
+async def test_mail_threads_go_with_their_subjects_requests_and_undelivered_messages(world):
+    await world.add("mail", FakeMail())
+    await world.start()
+    store, ann = world.gateway.services.store, "ann@example.com"
+    await world.mail.say(ann, f"{REFUND_REQUEST} SECRET", subject="SECRET refund")
+    await world.mail.say(ann, "确认", quote=world.mail.last(ann))
+    await world.wecom.say("li", "ok", quote=world.wecom.last("li"))
+    await world.mail.say(ann, "SECRET again", subject="SECRET other")
+    await world.mail.hand_over(bounce(world.mail.last(ann)))
+    await world.settle()
+    await world.wecom.say("wang", f"{world.wecom.last('wang').reference} /close")
+    assert len(world.shop.refunds) == 1 and await undelivered.latest(store, "", 9)
+
+    done = await replyline(world, "forget", f"mail:{ann}")
+
+    assert (done.exit_code, "conversations: 2" in done.output) == (0, True)
+    assert b"SECRET" not in on_disk(world)
+    assert await undelivered.latest(store, "", 9) == []
+
+
+async def test_a_file_that_staff_sent_to_a_customer_goes_with_the_customer_and_not_with_them(world):
+    await world.add("mail", FakeMail())
+    world.add_person("wang", "support", "mail:wang@example.com")
+    await world.start()
+    await world.wecom.say("buyer", "转人工")
+    ticket = world.mail.last("wang@example.com")
+    await world.mail.say("wang@example.com", "See this", quote=ticket, files=[("a.png", PICTURE)])
+    await world.wecom.send_picture("buyer", PICTURE.replace(b"pixels", b"photo"))
+    await world.mail.say("wang@example.com", "/close", quote=ticket)
+
+    for address, is_kept in (("mail:wang@example.com", True), ("wecom:buyer", False)):
+        assert (await replyline(world, "forget", address)).exit_code == 0
+        left = await stored(world)
+        assert ("SECRET-pixels" in left, "SECRET-photo" in left) == (is_kept, is_kept)
