@@ -11,18 +11,24 @@ from agents.work import Task
 from agents.workflows import moving, triggers
 from agents.workflows.definition import Step, Workflow
 
+_CLAUSE_END = re.compile(r"(?<=[?;!。\n])|(?<=[,.])(?![0-9])|(?<=[^0-9][,.])")
+_NEGATED = re.compile(r"[不别別没沒].{0,3}$|(?:\b(?:no|not|never|dont)|n't)(?: \S+){0,3} ?\W?$")
+_DOUBTED = re.compile(r"[?吗嗎]|能不能|可不可以|能否|要不要|如果|假如|要是|也许|也許|可能|\b(?:if|maybe|perhaps)\b")
 
-def ask(journal: Journal, task: Task, step: Step, question: str) -> None:
+
+def ask(journal: Journal, task: Task, step: Step, question: str, *, may_write: bool) -> None:
     # Asked or here before: what the user said earlier was missing, ambiguous or no good.
     answering = task.asks > 0
     heard = task.heard[-1:] if answering else [] if task.step in task.steps else task.heard
     values = _values(heard, step, answering=answering)
+    if may_write and not _is_meant(heard, step, answering=answering):
+        values = []
     if task.time_is_up and (target := moving.exit_for(step, "timeout")):
         moving.go(journal, task, target, error="timeout")
     elif task.time_is_up:
         journal.announce(task, "no_answer")
         undoing.cancel(journal, task)
-    elif answering and triggers.cancels(task.heard[-1]):
+    elif answering and _cancels(task.heard[-1], step):
         moving.cancel(journal, task)
     elif len(values) == 1:
         moving.go(journal, task, step.on_success, output={"value": values[0]})
@@ -44,6 +50,28 @@ def answers(text: str, task: Task, workflow: Workflow) -> bool:
         if step and settled and set(_values([text], step, answering=False)) - {result.output.get("value")}:
             return False
     return bool(_values([text], workflow.steps[task.step or ""], answering=True))
+
+
+def _cancels(answer: str, step: Step) -> bool:
+    """Also beside a value: "E123, 算了". A value that comes last, as in "cancel PO123", is an answer."""
+    found = re.finditer(step.pattern, answer) if step.pattern else ()
+    return any(triggers.cancels(answer[start:]) for start in (0, *(match.end() for match in found)))
+
+
+def _is_meant(heard: list[str], step: Step, *, answering: bool) -> bool:
+    """False if the value is negated, asked about or taken back: 不要退 30 元, 运费 8 元谁出?, "E123, 算了"."""
+    if not step.pattern and not step.answer_pattern:
+        return True
+    text = unicodedata.normalize("NFKC", "\n".join(heard)).strip()
+    for pattern in filter(None, (step.pattern, step.answer_pattern if answering else None)):
+        for found in re.finditer(pattern, text):
+            before = _CLAUSE_END.split(triggers.fold(text[max(0, found.start() - 60) : found.start()]))[-1]
+            after = triggers.fold(text[found.end() : found.end() + 60])
+            # A question may name the thing that it is about, but it settles no amount.
+            is_doubted = step.type == "number" and _DOUBTED.search(before + _CLAUSE_END.split(after)[0])
+            if is_doubted or _NEGATED.search(before.rstrip()) or triggers.cancels(after):
+                return False
+    return True
 
 
 def _values(heard: list[str], step: Step, *, answering: bool) -> list[Any]:

@@ -69,7 +69,8 @@ async def _run(journal: Journal, task: Task, workflow: Workflow, pipeline: Pipel
     elif step.approval:
         calling.request_approval(journal, task, step, expressions.render(step.approval.question, scope))
     elif step.ask is not None:
-        asking.ask(journal, task, step, expressions.render(step.ask, scope))
+        may_write = any(pipeline.tools[tool].writes for tool in workflow.tools)
+        asking.ask(journal, task, step, expressions.render(step.ask, scope), may_write=may_write)
     elif step.notification:
         _notify(journal, task, step, step.notification, scope)
     elif step.wait and not task.time_is_up:

@@ -84,6 +84,26 @@ async def test_a_negated_or_doubtful_trigger_starts_no_write(world, text):
     assert world.wecom.texts("buyer") == ["我只会退款"]
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["退款 E123456789", "不要退 30 元"],
+        ["退款 E123456789", "能退 30 元吗"],
+        ["退款 E123456789", "30 元？"],
+        ["退款 E123456789", "Don't pay me 30 元"],
+        ["退款 30 元", "E123456789，算了不退了"],
+        ["E123456789 我要退款，运费 8 元谁出？"],
+    ],
+)
+async def test_a_negated_or_doubtful_value_starts_no_write(world, texts):
+    for text in texts:
+        await world.wecom.say("buyer", text)
+
+    assert world.wecom.to("li") == []
+    await world.wecom.say("buyer", "东西不好用，E123456789 退款 20 元")
+    assert "amount：20" in world.wecom.last("li").text
+
+
 async def test_the_user_can_cancel(world):
     await world.wecom.say("buyer", "退款")
     await world.wecom.say("buyer", "算了")
