@@ -106,7 +106,7 @@ class Agent:
         return self._triggers.match("\n".join(task.heard))
 
     async def _answer_without_model(self, journal: Journal, task: Task) -> None:
-        found = await briefing.consult(journal, task, self._knowledge) if self._knowledge else []
+        found = await briefing.consult(journal, task, self._knowledge, strict=True) if self._knowledge else []
         if journal.silenced:
             return
         if found:

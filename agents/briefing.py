@@ -12,9 +12,9 @@ _MOST_MEMORIES = 4
 _CITATION = re.compile(r" ?\[([1-3])\]")
 
 
-async def consult(journal: Journal, task: Task, knowledge: Knowledge) -> list[Paragraph]:
+async def consult(journal: Journal, task: Task, knowledge: Knowledge, *, strict: bool = False) -> list[Paragraph]:
     if task.paragraphs is None:
-        found = await knowledge.search("\n".join(task.heard))
+        found = await knowledge.search("\n".join(task.heard), strict=strict)
         journal.record(events.Consulted(task.id, [paragraph.id for paragraph in found]))
     return list(filter(None, map(knowledge.get, task.paragraphs or ())))
 

@@ -62,12 +62,12 @@ class Knowledge:
             embeddings = Embeddings(self._settings.embeddings, [paragraph.text for paragraph in paragraphs])
         return paragraphs, Index(paragraphs), embeddings
 
-    async def search(self, query: str, limit: int = 3) -> list[Paragraph]:
-        """The best first. Empty when nothing matches well."""
+    async def search(self, query: str, limit: int = 3, *, strict: bool = False) -> list[Paragraph]:
+        """The best first. Empty when nothing matches well. `strict` is for an answer that no model will judge."""
         query, paragraphs, embeddings = query[:LONGEST_QUERY], self._paragraphs, self._embeddings
         if not self._index:
             return []
-        rankings = [self._index.search(query, _CANDIDATES)]
+        rankings = [self._index.search(query, _CANDIDATES, strict=strict)]
         if embeddings:
             rankings.append(await embeddings.search(query, _CANDIDATES))
         fused: dict[int, float] = {}

@@ -10,6 +10,7 @@ from agents.knowledge.words import words
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _ID = re.compile(r"[0-9]{5}")
+_AUXILIARIES = set("要能会有")
 
 
 class Index:
@@ -19,18 +20,18 @@ class Index:
         # The title counts twice. The blank keeps a paragraph with no words valid.
         self._bm25.index([[*words(one.title), *words(one.text)] or [" "] for one in paragraphs], show_progress=False)
 
-    def search(self, query: str, limit: int) -> list[int]:
+    def search(self, query: str, limit: int, *, strict: bool) -> list[int]:
         asked = set(words(query))
         known = [word for word in asked if word in self._bm25.vocab_dict]
         if not known:
             return []
         scores = self._bm25.get_scores(sorted(known))
         ranked = [int(at) for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0]
-        fits = {at: _fit(asked, self._paragraphs[at]) for at in ranked}
+        fits = {at: _fit(asked, self._paragraphs[at], strict) for at in ranked}
         return sorted((at for at in ranked if fits[at]), key=lambda at: -fits[at])
 
 
-def _fit(asked: set[str], paragraph: Paragraph) -> int:
+def _fit(asked: set[str], paragraph: Paragraph, strict: bool) -> int:
     """2 if the query is one of the paragraph's questions, 1 if it matches well, else 0."""
     titles = [title for line in paragraph.title.splitlines() if (title := set(words(line)))]
     if asked in titles:
@@ -40,10 +41,18 @@ def _fit(asked: set[str], paragraph: Paragraph) -> int:
         return 0
     covered = _size(shared) / _size(asked)
     named = max((_size(title & asked) / _size(title) for title in titles), default=0)
+    if strict:  # one other character changes the question: 换货政策 is not 退货政策
+        is_all_there = _letters(asked) - _letters(shared) <= _AUXILIARIES
+        return is_all_there and _size(shared) >= 1 and (named > 0.5 or _size(shared) >= 2.5)
     if _size(shared) >= 2:
         return covered >= 0.6 or (covered >= 0.4 and named >= 0.3) or (covered >= 0.25 and named >= 0.75)
     # One word alone is weak evidence: it must be much of the query and of the title.
     return _size(shared) >= 1 and covered >= 0.5 and named >= 0.4
+
+
+def _letters(found: set[str]) -> set[str]:
+    """Chinese characters, and other words whole."""
+    return {part for word in found for part in (word if _HAN.match(word) else [word])}
 
 
 def _size(found: set[str]) -> float:

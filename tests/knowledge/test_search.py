@@ -114,3 +114,14 @@ async def test_embeddings_find_paraphrases_and_a_failing_endpoint_leaves_bm25():
             assert await knowledge.search("a receipt") == []
             assert [one.title for one in await knowledge.search("开发票")] == ["如何开发票？"]
             await knowledge.close()
+
+
+async def test_with_no_model_a_near_miss_is_not_given_as_the_answer(world):
+    del world.config["models"]
+    world.config["agents"]["shop"] |= {"knowledge": {"folder": str(SAMPLES)}, "fallback": "不知道"}
+    await world.start()
+    near = ["我要退货", "has my order shipped", "换货政策是什么", "积分多久到账", "退款没到账", "do you ship batteries"]
+
+    for number, text in enumerate([*near, "可以无理由退货吗", "运费多少", "我想要开发票", "reset password"]):
+        await world.wecom.say(f"user{number}", text)
+        assert (world.wecom.texts(f"user{number}") == ["不知道"]) == (text in near), text
