@@ -35,7 +35,10 @@ _VALUE = re.compile(r"[a-z]*[0-9][a-z0-9]*(?:[.,-][a-z0-9]+)*")
 _BARE_REFERENCE = re.compile(rf"(?=[a-z]*[2-9]+[a-z]+[2-9]|[a-z]+[2-9]+[a-z])[2-9a-z]{{4}}{_WORD_ENDS}")
 _GAP = re.compile(r"(?:[\s,.!;~、。—–()*【】\ufe0f\u200b\u200d♀♂\U0001f3fb-\U0001f3ff]|-(?!\d)|:(?![\w+-]{1,16}:))*")
 _CLAUSE_ENDS = re.compile(r"[\n,.!;:、。—–(]| - |(?<=[一-鿿]) | (?=so )|(?=所以|因此)|$")
-_PAUSE = re.compile(r" *(?:[^\w\s]|\n|$|原因|理由|因为|(?:because|reason|as|since|due|for)\b)|(?<![a-z]) ")
+_PAUSE = re.compile(
+    r" *(?:[^\w\s]|\n|$|原因|理由|因为|(?:because|reason|as|since|due|for)\b)|(?<![a-z]) "
+    r"|(?<=\bno) ?(?=[一-鿿])(?!.{0,2}(?:问题|意见|异议|关系|所谓|毛病))"  # "no 太低", but "no 问题" is "no problem"
+)
 _AS_PLAIN_TO_OTHERS = re.compile(r"同意|approved")
 _DOUBLE_NEGATION = re.compile(r"不(?:反对|拒|驳|否|不[同批退])|不(?:批准?|退款?|同意|通过)不[行可]")
 _CLOSING_AND_NAME = re.compile(r"\n(?i:(?:best |kind )?regards|sincerely|best),? *\r?\n((?:[A-Z][a-z]+ ?){1,2})\Z")

@@ -53,7 +53,7 @@ async def test_a_quote_by_mail_asks_for_what_is_missing_and_leaves_only_after_a_
     assert "20 × ¥1425 = ¥28500" in quote.text and "询价" in quote.raw["Subject"]
 
 
-@pytest.mark.parametrize("ending", ["no", "silence", "new price"])
+@pytest.mark.parametrize("ending", ["no 太低", "太低了", "silence", "new price"])
 async def test_no_quote_leaves_without_a_yes_to_its_figures(world, ending):
     await serve(world, "pre-sales")
     await world.mail.say(CUSTOMER, ENQUIRY)
@@ -62,9 +62,9 @@ async def test_no_quote_leaves_without_a_yes_to_its_figures(world, ending):
         await world.advance(86_401)
     elif ending == "new price":
         load_function("sales.py:quote_draft", world.folder).__globals__["PERCENT_PAID"]["gold"] = 90
-    await world.desk.say("li", "no" if ending == "no" else "ok")
+    await world.desk.say("li", "ok" if ending in ("silence", "new price") else ending)
 
-    assert len(world.mail.to(CUSTOMER)) == 2 and not has_a_price(world)
+    assert len(world.mail.to(CUSTOMER)) == (1 if ending == "太低了" else 2) and not has_a_price(world)
 
 
 async def test_what_needs_a_person_reaches_sales_and_not_the_approver(world):

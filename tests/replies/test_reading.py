@@ -38,8 +38,10 @@ Rejected, item not returned yet|Duplicate request, reject|Outside the window, so
 Please reject|Please don't refund|Do not proceed|Request denied|I decline|Absolutely not|Hard no|No can do
 That's a no from me|rejcted|Declined because it was used|Unfortunately not|Not this time|❌|No - already refunded
 Reject: no proof|I have to say no|Refund not approved|I'm rejecting this|No, do not refund it|Deny it
+no 太低|No 价格太低|no太低
 """)
 NEITHER = replies(r"""
+no 问题|no 啥意见|no 等一下
 ok?|收到|ok let me check|同意，但只退一半|同意退款200元|ok...|不错|no idea|可以吗|好像可以|行了|已退款|请批准
 is it ok|yes no|不是不同意|不同意的话会怎样|先不批|ok\nPS only half|好的，收到|好的，我去核实|好，我处理
 好的我知道了|ok noted|ok, will review|可以吧|没问题吧|可以退吧|是吧|对吗|是我|我确认一下|请确认|确认金额
