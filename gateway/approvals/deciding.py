@@ -5,16 +5,20 @@ from gateway.approvals import audit, chasing, flow, policy
 from gateway.approvals.rendering import summary
 from gateway.approvals.state import Approval
 from gateway.conversation import events, offers
-from gateway.conversation.inputs import OUTSIDE, Decision
+from gateway.conversation.inputs import OUTSIDE, Decision, Unreachable
 from gateway.conversation.log import Conversation
 from gateway.places import Place
 
 
-def decide(conversation: Conversation, decision: Decision) -> None:
+def decide(conversation: Conversation, decision: Decision, *, is_own: bool) -> None:
     chasing.expire(conversation)
     approval = flow.pending(conversation, decision.item)
     if approval is None or decision.source not in (*approval.holders.desks, OUTSIDE):
         offers.answer(conversation, decision, conversation.phrases("answer_too_late"), closes=True)
+    elif approval.gate != "confirm" and is_own:
+        offers.answer(conversation, decision, conversation.phrases("not_an_approver"))
+        if decision.source != OUTSIDE and Place.of(decision.source).user:
+            flow.unreachable(conversation, Unreachable(decision.source, decision.item, "own request"))
     elif approval.gate != "confirm":
         _take_answer(conversation, approval, decision)
     elif decision.source == conversation.key:

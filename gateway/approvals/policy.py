@@ -6,6 +6,7 @@ from typing import Any
 from agents.tools.policy import ApprovalSettings, Approvers, Tier
 from agents.work import Call
 from agents.workflows import expressions
+from gateway import customers
 from gateway.approvals.state import Approval
 from gateway.conversation.events import Stage
 from gateway.conversation.log import Conversation
@@ -85,6 +86,15 @@ def to_ask(conversation: Conversation, approval: Approval) -> list[Person]:
     at_work = {deputy.key for deputy in standing_in if not deputy.is_away(today)}
     present = [p for p in awaited(conversation, approval) if not (p.is_away(today) and p.deputy in at_work)]
     return [*present, *standing_in]
+
+
+async def is_same_customer(conversation: Conversation, key: str) -> bool:
+    """One of this person's addresses is linked to the requester's customer, so the request may be their own."""
+    store, person = conversation.services.store, conversation.services.people.get(key)
+    customer = conversation.state.customer
+    if not person or not customer:
+        return False
+    return customer in [await customers.linked(store, place.address) for place in person.places]
 
 
 def _is_requester(conversation: Conversation, person: Person) -> bool:

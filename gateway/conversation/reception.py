@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from channels import Bounce, Takeover
 from gateway import files
-from gateway.approvals import colleagues, deciding
+from gateway.approvals import colleagues, deciding, policy
 from gateway.approvals import flow as approvals
 from gateway.conversation import events, hearing, inputs, links
 from gateway.conversation.log import Conversation
@@ -30,6 +30,7 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
         failed = await _message_named(conversation, body.bounce)
     elif isinstance(body, inputs.Resend):
         failed, _ = undelivered.named(await conversation.history(), body.message)
+    is_own = isinstance(body, inputs.Decision) and await policy.is_same_customer(conversation, body.person)
     conversation.taking(pending)
     before, ticket = conversation.version, conversation.state.ticket
     if ticket:
@@ -52,7 +53,7 @@ async def take(conversation: Conversation, pending: Input, body: inputs.Body) ->
         case inputs.Start():
             colleagues.start(conversation, body)
         case inputs.Decision():
-            deciding.decide(conversation, body)
+            deciding.decide(conversation, body, is_own=is_own)
         case inputs.StaffAction():
             staff.act(conversation, body)
         case inputs.Unreachable() if ticket and ticket.id == body.item:

@@ -92,3 +92,19 @@ async def test_an_approver_is_not_asked_about_their_own_linked_address(world):
     await world.ding.say("private", words(300))
 
     assert (len(requests(world, "li")), len(requests(world, "qian"))) == (0, 1)
+
+
+@pytest.mark.parametrize("others", [{}, {"qian": "finance"}])
+async def test_an_approver_who_is_the_same_customer_cannot_approve(world, others):
+    await start(world, **others)
+    for address in ("wecom:li", "ding:private"):
+        await customers.link(world.gateway.services.store, address, "C1")
+    await world.ding.say("private", words(300))
+
+    await world.wecom.say("li", "ok", quote=requests(world, "li")[0])
+
+    assert paid(world) == [] and "不算数" in world.wecom.last("li").text
+    assert bool(world.wecom.to("wang")) == (not others)
+    if others:
+        await world.wecom.say("qian", "ok")
+        assert paid(world) == [300]
