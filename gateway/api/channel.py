@@ -5,6 +5,7 @@ import msgspec
 from channels import Channel, ChannelSettings, Inbound, Outbound, Refused, SendResult, Sent
 from channels.webhook import Webhook, message_event
 from gateway.conversation import inputs
+from gateway.conversation.offers import places_of
 from gateway.places import API, Place
 from gateway.scheduler import Scheduler
 from gateway.services import Services
@@ -30,14 +31,6 @@ class ApiChannel(Channel[ChannelSettings]):
             text = f"[{message.context['schedule']}] {message.text}"
             await notify(self._services, self._scheduler, places, text, message.id)
         return Sent()
-
-
-def places_of(services: Services, team_or_person: str) -> list[Place]:
-    """A team's group, if it has one. Otherwise each member's first address."""
-    team = services.config.settings.teams.get(team_or_person)
-    if team and team.chat:
-        return [services.config.locate_group(team.chat)]
-    return [person.places[0] for person in services.people.members(team_or_person)]
 
 
 async def notify(services: Services, scheduler: Scheduler, places: list[Place], text: str, key: str) -> None:

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from gateway.api import channel
 from gateway.api.operation import Call, Given, Name, Operation, Text, address, one_of
+from gateway.conversation.offers import places_of
 
 
 class NewMessage(Given):
@@ -25,7 +26,7 @@ async def send_message(call: Call, given: NewMessage) -> Accepted:
     if ":" in given.to:
         places = [address(call, "to", given.to)]
     else:
-        places = channel.places_of(services, one_of("to", given.to, services.people.names()))
+        places = places_of(services, one_of("to", given.to, services.people.names()))
     await channel.notify(services, call.scheduler, places, given.text, call.id)
     return Accepted(call.id, [f"{place.channel}:{place.chat or place.user}" for place in places])
 

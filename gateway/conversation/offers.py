@@ -9,6 +9,8 @@ from gateway.conversation import events
 from gateway.conversation.inputs import OUTSIDE, Bulletin, Decision, Offer, StaffAction, Update
 from gateway.conversation.log import Conversation
 from gateway.people import Person
+from gateway.places import Place
+from gateway.services import Services
 
 #: Seconds of failed sends after which a person's next address is tried.
 NEXT_ADDRESS_AFTER = 60.0
@@ -44,13 +46,15 @@ def offer_to_group(conversation: Conversation, post: Offer, team: str, *, afresh
     return group.key in holders.desks
 
 
+def places_of(services: Services, team_or_person: str) -> list[Place]:
+    """A team's group, if it has one. Otherwise each member's first address."""
+    if chat := services.config.team_settings(team_or_person).chat:
+        return [services.config.locate_group(chat)]
+    return [person.places[0] for person in services.people.members(team_or_person)]
+
+
 def notify(conversation: Conversation, team_or_person: str, text: str) -> None:
-    services = conversation.services
-    chat = services.config.team_settings(team_or_person).chat
-    places = (
-        [services.config.locate_group(chat)] if chat else [p.places[0] for p in services.people.members(team_or_person)]
-    )
-    for place in places:
+    for place in places_of(conversation.services, team_or_person):
         conversation.post(place.key, Bulletin(conversation.key, "", text))
 
 

@@ -8,7 +8,8 @@ import structlog
 
 from agents.workflows import expressions
 from gateway import ids
-from gateway.api.channel import notify, places_of
+from gateway.api.channel import notify
+from gateway.conversation.offers import places_of
 from gateway.metrics import figures
 from gateway.metrics.settings import AlertRule
 from gateway.scheduler import Scheduler
@@ -35,11 +36,12 @@ async def look(services: Services, scheduler: Scheduler) -> None:
         mine = msgspec.json.encode((now + 2 * LOOK_EVERY, _own_faults(services))).decode()
         await services.store.put(Entry(_HEALTH + _NODE, mine, now + 2 * LOOK_EVERY))
     faults, known = await unhealthy(services), await figures.current(services, at_least=settings.min_cases)
+    figures.sample(services, known)
     # No comparison holds for a figure that is not known.
     scope = {name: math.nan if value is None else value for name, value in known.items()}
     scope["unhealthy_channels"] = len(faults)
     for name, rule in settings.all_rules().items():
-        if change := await _advance(services, name, rule, expressions.holds(rule.when, scope)):
+        if change := await _advance(services, name, rule, _holds(rule, scope)):
             values = [f"{figure}={value:g}" for figure, value in scope.items() if figure in rule.when]
             if "unhealthy_channels" in rule.when:
                 values += [f"{channel}: {'; '.join(parts.values())}" for channel, parts in faults.items()]
@@ -59,6 +61,13 @@ async def unhealthy(services: Services) -> dict[str, dict[str, str]]:
         if until > services.clock.now() and key != _HEALTH + _NODE:
             found |= faults
     return found | _own_faults(services)
+
+
+def _holds(rule: AlertRule, scope: dict[str, float]) -> bool:
+    try:
+        return expressions.holds(rule.when, scope)
+    except expressions.ExpressionError:  # such as `cost / turns` on a quiet night
+        return False
 
 
 def _own_faults(services: Services) -> dict[str, dict[str, str]]:

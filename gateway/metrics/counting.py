@@ -7,6 +7,7 @@ from typing import Any
 from agents import events as agent_events
 from gateway.conversation import events
 from gateway.conversation.log import Conversation
+from gateway.metrics.recoveries import settled_by
 
 #: Seconds from a message to its answer.
 LATENCIES = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 120.0)
@@ -18,18 +19,17 @@ Add = Callable[..., None]
 def count(conversation: Conversation, event: events.Event) -> None:
     if counter := _COUNTERS.get(type(event)):
         counter(conversation, event, conversation.count)
+        for _, level, worked in settled_by(event, conversation.state.agent):
+            conversation.count("recovered" if worked else "not_recovered", str(level))
 
 
 def _heard(_conversation: Conversation, _event: agent_events.Heard, add: Add) -> None:
     add("turns")
 
 
-def _task_ended(conversation: Conversation, event: agent_events.TaskEnded, add: Add) -> None:
+def _task_ended(_conversation: Conversation, event: agent_events.TaskEnded, add: Add) -> None:
     if "." not in event.task:  # a delegate's work belongs to the task that asked for it
         add("tasks", event.how)
-    for call in conversation.state.agent.calls():
-        if call.task == event.task and 3 in call.recoveries:
-            add("recovered" if event.how == "answered" else "not_recovered", "3")
 
 
 def _model_used(_conversation: Conversation, event: agent_events.ModelUsed, add: Add) -> None:
@@ -54,9 +54,6 @@ def _call_finished(conversation: Conversation, event: agent_events.CallFinished,
         add("tool_calls", "failed" if fell_back else event.outcome)
     if call.undoes and event.outcome == "done":
         add("undone_writes")
-    for level in call.recoveries:  # a level has worked if it was the last one needed
-        worked = event.outcome == "done" and level == max(call.recoveries)
-        add("recovered" if worked else "not_recovered", str(level))
 
 
 def _queued(conversation: Conversation, event: events.Queued, add: Add) -> None:
@@ -73,6 +70,7 @@ _COUNTERS: dict[type, Callable[[Conversation, Any, Add], None]] = {
     agent_events.ModelUsed: _model_used,
     agent_events.Proposed: _proposed,
     agent_events.CallFinished: _call_finished,
+    agent_events.Recovering: lambda *_: None,  # it may settle a recovery
     agent_events.StaleDataUsed: lambda _, event, add: add("stale_data_used"),
     agent_events.Planned: lambda _, event, add: add("actions_planned", "", len(event.steps)),
     agent_events.PlanAdvanced: lambda _, event, add: add("actions_used", "", len(event.steps)),

@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 
-from gateway.store import Store, locks
+from gateway.store import Store, StoreUnavailable, locks
 from gateway.store.protocol import LISTED
 
 #: The agent, what is counted, and a label.
@@ -28,8 +28,12 @@ class Counts:
         for width, kept in (FINE, HOURLY):
             saved, totals = self._saved[width], dict(self.totals)
             if news := {key: value - saved.get(key, 0) for key, value in totals.items() if value != saved.get(key, 0)}:
-                self._saved[width] = totals  # first, so that two saves at once add nothing twice
-                await locks.update(store, _key(width, now), partial(_added, news), now + kept)
+                saved |= totals  # first, so that two saves at once add nothing twice
+                try:
+                    await locks.update(store, _key(width, now), partial(_added, news), now + kept)
+                except StoreUnavailable:
+                    saved |= {key: saved[key] - value for key, value in news.items()}
+                    raise
 
 
 async def buckets(store: Store, width: int, since: float) -> list[tuple[float, dict[Key, float]]]:

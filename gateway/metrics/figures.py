@@ -9,17 +9,19 @@ from gateway.metrics.counts import FINE, HOURLY, Key, buckets
 from gateway.metrics.settings import UNITS
 from gateway.services import Services
 
-__all__ = ["UNITS", "current", "series"]
+__all__ = ["UNITS", "current", "sample", "series"]
 Figures = dict[str, float | None]
 #: Seconds that "now" stands for, and that it is compared with.
 WINDOW, _WEEK = 1800, 7 * 86_400
+#: These are read, not counted, and belong to no agent.
+_GAUGES = ("queue_depth", "oldest_approval")
 
 
 class _Sums:
     def __init__(self, counted: Iterable[dict[Key, float]], agent: str | None) -> None:
         self._sums: dict[tuple[str, str | None], float] = defaultdict(float)
         for (of, name, label), value in (row for counts in counted for row in counts.items()):
-            if agent in (None, of):
+            if not of or agent in (None, of):
                 self._sums[name, label] += value
                 self._sums[name, None] += value
 
@@ -36,6 +38,13 @@ async def current(services: Services, agent: str | None = None, *, at_least: int
     waiting = now - oldest[0].created_at if oldest else 0.0
     figures = _figures(recent, await _usual_growth(services, agent), at_least)
     return figures | {"queue_depth": backlog, "oldest_approval": waiting}
+
+
+def sample(services: Services, now: Figures) -> None:
+    """Keeps the gauges' present values, for their charts."""
+    services.counts.add("", "samples")
+    for name in _GAUGES:
+        services.counts.add("", name, "", now[name] or 0)
 
 
 async def series(services: Services, *, hours: float, agent: str | None = None) -> list[tuple[float, Figures]]:
@@ -58,8 +67,9 @@ def _figures(sums: _Sums, usual_growth: float | None, at_least: int) -> Figures:
     def share(part: float, whole: float) -> float | None:
         return round(part / whole, 4) if whole >= at_least else None
 
-    def recovery(level: str | None) -> float | None:
-        return share(sums("recovered", level), sums("recovered", level) + sums("not_recovered", level))
+    def recovery(levels: str) -> float | None:
+        worked, failed = (sum(sums(name, level) for level in levels) for name in ("recovered", "not_recovered"))
+        return share(worked, worked + failed)
 
     growth = share(sums("state_bytes"), sums("turns"))
     return {
@@ -70,7 +80,7 @@ def _figures(sums: _Sums, usual_growth: float | None, at_least: int) -> Figures:
         "escalation_rate": share(sums("tickets"), max(sums("tasks"), sums("tickets"))),
         "undone_writes": sums("undone_writes"),
         "unknown_outcomes": sums("tool_calls", "unknown"),
-        "recovery_success": recovery(None),
+        "recovery_success": recovery("0123"),
         **{f"recovery_success_{level}": recovery(level) for level in "0123"},
         "action_use": share(sums("actions_used"), sums("actions_planned")),
         "state_growth": round(growth / usual_growth, 4) if growth and usual_growth else None,
@@ -81,6 +91,7 @@ def _figures(sums: _Sums, usual_growth: float | None, at_least: int) -> Figures:
         "planner_timeouts": sums("plans_dropped", "timeout"),
         "latency_mean": share(sums("latency_seconds"), sums("latency")),
         "latency_p95": _percentile(sums, 0.95) if sums("latency") >= at_least else None,
+        **{name: share(sums(name), sums("samples")) for name in _GAUGES},
     }
 
 

@@ -5,19 +5,23 @@ import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 import msgspec
 import structlog
 
+from agents.agent import Agent
 from agents.model import ModelUnavailable
 from agents.state import AgentState
 from agents.work import Said
-from gateway.api.channel import notify, places_of
+from gateway.api.channel import notify
 from gateway.config import Config
 from gateway.conversation import events
 from gateway.conversation.log import Conversation
+from gateway.conversation.offers import places_of
 from gateway.metrics import alerts
 from gateway.replies.wants_human import wants_human
+from gateway.rollout.doubles import doubles_of
 from gateway.rollout.progress import Comparison, Rollout
 from gateway.rollout.shadow import Conduct, copy_of, run_unseen
 from gateway.scheduler import Scheduler
@@ -40,6 +44,11 @@ class Comparer:
         self._watched: dict[str, Conduct] = {}
         self.running: set[asyncio.Task[None]] = set()
         services.rollouts = rollouts_of(services.config, services.store)
+
+    @cached_property
+    def _doubles(self) -> dict[str, Agent]:
+        """Made late, since `eval` gives the tools their stubs after the start."""
+        return doubles_of(self._services)
 
     async def refresh(self) -> None:
         for rollout in self._services.rollouts.values():
@@ -108,7 +117,7 @@ class Comparer:
     ) -> None:
         other = conversation.own_agent if side == "canary" else rollout.settings.candidate
         try:
-            unseen = await run_unseen(conversation, other, before)
+            unseen = await run_unseen(conversation, other, self._doubles[other], before)
             expected, candidate = (unseen, live) if side == "canary" else (live, unseen)
             similarity = await self._similarity(rollout, expected, candidate)
             same_acts = side == "staff" or (_acts(expected) == _acts(candidate))
@@ -157,7 +166,7 @@ class Comparer:
         }
         text, once = (
             services.phrases(f"rollout_{change}", **values),
-            f"{rollout.version}/{change}/{share}/{services.local():%j}",
+            f"{rollout.attempt}/{change}/{share}/{services.local():%j}",
         )
         await notify(services, self._scheduler, places_of(services, services.config.settings.alerts.to), text, once)
 
@@ -178,7 +187,7 @@ def _assign(conversation: Conversation, rollout: Rollout) -> None:
     if conversation.state.agent.tasks or (earlier and moods[-1][0] - earlier[-1][0] < _NEW_VISIT):
         return
     agent = rollout.settings.candidate if rollout.is_canary(conversation.key) else conversation.own_agent
-    if (wanted := events.Assigned(agent, rollout.version)) != assigned and (
+    if (wanted := events.Assigned(agent, rollout.attempt)) != assigned and (
         assigned or agent != conversation.own_agent
     ):
         conversation.record(wanted)

@@ -65,6 +65,7 @@ class Standing(Struct):
     proposed: float | None = None
     #: Why, if it was.
     rolled_back: str = ""
+    rollbacks: int = 0
     #: By "<channel>/<shadow, canary or staff>".
     tallies: dict[str, Tally] = {}
     latest_in_canary: list[bool] = []
@@ -80,8 +81,13 @@ class Rollout:
         self._store = store
         self._key = f"rollout/{agent}/{version}"
 
-    def honours(self, version: str) -> bool:
-        return version == self.version and not self.standing.rolled_back
+    @property
+    def attempt(self) -> str:
+        """A rollback ends one, and with it the candidate's hold on every conversation."""
+        return f"{self.version}/{self.standing.rollbacks}"
+
+    def honours(self, attempt: str) -> bool:
+        return attempt == self.attempt and not self.standing.rolled_back
 
     def is_canary(self, conversation: str) -> bool:
         return not self.standing.rolled_back and self._lot("canary", conversation) < self.standing.share
@@ -153,5 +159,6 @@ def _tally(standing: Standing, comparison: Comparison) -> None:
 
 
 def _roll_back(standing: Standing, why: str) -> None:
+    standing.rollbacks += not standing.rolled_back
     standing.share, standing.in_a_row, standing.proposed = 0.0, 0, None
     standing.rolled_back, standing.latest_in_canary = why, []

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from agents import events
+from agents.agent import Agent
 from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
 from agents.state import AgentState
@@ -46,10 +47,10 @@ class _Stop(Exception):
     """The turn has reached something that cannot be done unseen."""
 
 
-async def run_unseen(conversation: Conversation, agent: str, state: AgentState) -> Conduct:
+async def run_unseen(conversation: Conversation, agent: str, double: Agent, state: AgentState) -> Conduct:
     journal = ShadowJournal(conversation, agent, state)
     with suppress(_Stop):
-        await conversation.services.agents[agent].run(journal, Thinking())
+        await double.run(journal, Thinking())
     return journal.conduct
 
 
@@ -126,7 +127,8 @@ class ShadowJournal:
         return await self._memories()
 
     async def spent_today(self, agent: str, tokens: int = 0, cost: float = 0.0) -> tuple[int, float]:
-        return await budgets.spent_today(self._services, agent, tokens, cost)
+        """Apart from the real total, so that no user is turned away for what a shadow has spent."""
+        return await budgets.spent_today(self._services, f"{agent}/shadow", tokens, cost)
 
     async def taking_up(self, task: Task) -> bool:
         return True

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from agents.events import CallFinished, Proposed, Recovering
 from gateway.conversation import events
+from gateway.conversation.state import State
+from gateway.metrics.recoveries import Recovery, settled_by
 from gateway.records import ApprovalRecord, DecisionRecord
 from gateway.store import Store
 from gateway.store.protocol import LISTED
@@ -23,7 +24,6 @@ APPROVAL_COLUMNS = (
 )
 RECOVERY_COLUMNS = ("tool", "level", "meaning", "calls", "recovered", "rate")
 _APPROVALS = f"{LISTED}approvals/all/"
-_ASKS_USER = 3
 
 
 class Period(NamedTuple):
@@ -55,8 +55,8 @@ async def recovery(store: Store, period: Period) -> AsyncIterator[Row]:
     async for conversation in store.conversations(""):
         bodies = (await store.load(conversation, use_snapshot=False)).events
         if any('{"t":"Recovering"' in body for body in bodies):
-            for attempt in _attempts(bodies):
-                if period.since <= attempt.at < period.until:
+            for at, attempt in _attempts(bodies):
+                if period.since <= at < period.until:
                     calls[attempt.tool, attempt.level] += 1
                     recovered[attempt.tool, attempt.level] += attempt.worked
     for (tool, level), count in sorted(calls.items()):
@@ -66,33 +66,11 @@ async def recovery(store: Store, period: Period) -> AsyncIterator[Row]:
         )
 
 
-class _Attempt(msgspec.Struct):
-    at: float
-    tool: str
-    level: int
-    worked: bool = False
-
-
-def _attempts(bodies: list[str]) -> Iterator[_Attempt]:
-    """Each level that each call reached. Success is credited to the last one alone."""
-    tools: dict[str, str] = {}
-    tried: dict[str, dict[int, _Attempt]] = {}
-    last: dict[str, _Attempt] = {}
-    asked: dict[tuple[str, str], _Attempt] = {}
-    for at, _, event in map(events.decode, bodies):
-        match event:
-            case Proposed():
-                tools |= {call.id: call.tool for call in event.calls}
-            case Recovering():
-                attempt = _Attempt(at, tools[event.call], event.level)
-                last[event.call] = tried.setdefault(event.call, {}).setdefault(event.level, attempt)
-                if event.level == _ASKS_USER:  # the answer goes into a new call
-                    asked[event.task, attempt.tool] = attempt
-            case CallFinished():
-                for each in (last.get(event.call), asked.pop((event.task, tools[event.call]), None)):
-                    if each:
-                        each.worked = event.outcome == "done"
-    return (attempt for levels in tried.values() for attempt in levels.values())
+def _attempts(bodies: list[str]) -> Iterator[tuple[float, Recovery]]:
+    state = State()
+    for seq, (at, _, event) in enumerate(map(events.decode, bodies), 1):
+        state.apply(event, seq, at)
+        yield from ((at, each) for each in settled_by(event, state.agent))
 
 
 def _request(record: ApprovalRecord, period: Period) -> Row:

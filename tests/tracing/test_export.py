@@ -37,3 +37,19 @@ async def test_recovery_is_credited_to_the_level_that_worked(world, cli):
         ("order_lookup", 0, 2, 1),
         ("order_lookup", 3, 1, 1),
     ]
+
+
+async def test_the_export_and_the_metrics_count_recovery_alike(world, cli):
+    world.config["tools"]["order_lookup"]["errors"] = {"404": {"then": "ask"}, "403": {"then": "person"}}
+    await world.start()
+    for user, failures in (("a", [404, 400]), ("b", [403])):
+        world.shop.lookup_failures = failures
+        await world.wecom.say(user, "E111111111")
+    world.shop.lookup_failures = [404, 400]
+    await world.wecom.say("a", "E222222222")
+    await world.wecom.say("a", "E333333333")
+
+    rows = [json.loads(line) for line in (await cli("export", "recovery", "--format", "jsonl")).out.splitlines()]
+    counted = {key[1:]: value for key, value in world.gateway.services.counts.totals.items() if "recovered" in key[1]}
+    assert [(row["level"], row["calls"], row["recovered"]) for row in rows] == [(3, 2, 0), (4, 1, 0)]
+    assert counted == {("not_recovered", "3"): 2, ("not_recovered", "4"): 1}

@@ -4,6 +4,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from gateway.config import ConfigError
+from gateway.store import StoreUnavailable
 from tests.world import REFUND_REQUEST
 
 ORDER = "E123456789"
@@ -94,3 +95,23 @@ async def test_a_combined_rule_fires_when_all_of_it_holds_and_a_misspelt_one_is_
     world.config["alerts"]["rules"]["busy"]["when"] = "turnz > 1"
     with pytest.raises(ConfigError, match="turnz"):
         await world.restart()
+
+
+async def test_a_rule_that_divides_by_zero_stops_no_other(world):
+    world.config["alerts"] = {"rules": {"dear": {"when": "tokens / turns > 1"}, "idle": {"when": "turns == 0"}}}
+    await world.start()
+    await world.advance(31)
+    assert "idle" in world.wecom.last("olga").text
+
+
+async def test_counts_outlast_a_store_that_was_down(world, monkeypatch):
+    await world.start()
+    await world.wecom.say("buyer", "hi")
+
+    async def down(*_):
+        raise StoreUnavailable("down")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(world.gateway.services.store, "get", down)
+        assert (await get(world, "/api/v1/agents/shop/metrics"))[0] == 503
+    assert (await get(world, "/api/v1/agents/shop/metrics"))[1]["turns"] == 1

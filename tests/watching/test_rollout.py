@@ -6,6 +6,7 @@ import json
 import pytest
 from aiohttp import web
 
+from gateway import budgets
 from tests.fakes.model import call, shop_assistant
 from tests.fakes.server import FakeServer
 from tests.product.processes import replyline
@@ -132,3 +133,40 @@ async def test_with_embeddings_texts_must_be_alike_and_staff_are_compared_with_t
     standing = await say(world, "wang", "anything else", quote=world.wecom.last("wang"))
 
     assert standing.tallies["wecom/staff"].agreed == 1
+
+
+async def test_a_shadow_leaves_the_cache_the_breaker_and_the_budget_alone(world):
+    world.config["tools"]["order_lookup"]["retry"] = False
+    world.config["agents"]["next"] |= {"instructions": f"CANDIDATE {ORDER}", "budget": {"daily_tokens": 10**9}}
+    world.candidate = lambda m: "done" if m[-1]["role"] == "tool" else call("order_lookup", order_id=ORDER)
+    await world.start()
+    await say(world, "buyer", "hi")
+    world.shop.lookup_failures = [404]
+    await say(world, "buyer", ORDER)
+    assert world.shop.lookup_failures == []  # the real turn asked the shop
+
+    await world.advance(60)
+    world.shop.lookup_failures = [503] * 5
+    for _ in range(5):
+        await say(world, "buyer", "hi")
+
+    services = world.gateway.services
+    assert world.shop.lookup_failures == [] and not services.tools["order_lookup"].breaker.is_open
+    assert await budgets.spent_today(services, "next", 0, 0) == (0, 0)
+
+
+async def test_a_second_try_takes_no_conversation_back_and_its_rollback_is_told_too(world):
+    world.config["rollouts"]["shop"]["canary"] = [1]
+    await world.start()
+    await say(world, "buyer", "one")
+    good, world.candidate = world.candidate, lambda _: call("no_such_tool")
+    await say(world, "other", "hi")
+    await say(world, "buyer", "two")
+    bad, world.candidate = world.candidate, good
+    await command(world, "advance")
+    await say(world, "buyer", "three")
+    world.candidate = bad
+    await say(world, "third", "hi")
+
+    assert world.wecom.texts("buyer") == ["new echo: one", "echo: two", "echo: three"]
+    assert sum("回滚" in text for text in world.wecom.texts("olga")) == 2
