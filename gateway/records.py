@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 import msgspec
 from msgspec import Struct
 
+from agents.events import File
 from gateway.conversation.inputs import Bulletin
 from gateway.conversation.log import Conversation
 from gateway.places import Place
@@ -42,6 +43,7 @@ class ApprovalRecord(Struct, kw_only=True):
     summary: str
     #: As the approver sees it.
     text: str
+    attachments: tuple[File, ...] = ()
     policy_version: str
     total: float | None
     #: The people who can decide it now.

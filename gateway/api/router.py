@@ -9,9 +9,17 @@ from aiohttp import web
 
 from channels import Malformed
 from gateway import ids
-from gateway.api import agents, approvals, idempotency, messages, metrics, openapi, settings, tasks, tickets
+from gateway.api.agents import OPERATIONS as ON_AGENTS
+from gateway.api.approvals import OPERATIONS as ON_APPROVALS
 from gateway.api.errors import ApiError
+from gateway.api.idempotency import once
+from gateway.api.messages import OPERATIONS as ON_MESSAGES
+from gateway.api.metrics import OPERATIONS as ON_METRICS
+from gateway.api.openapi import BASE, document
 from gateway.api.operation import Call, Given, Operation
+from gateway.api.settings import OPERATIONS as ON_SETTINGS
+from gateway.api.tasks import OPERATIONS as ON_TASKS
+from gateway.api.tickets import OPERATIONS as ON_TICKETS
 from gateway.scheduler import Scheduler
 from gateway.server import read_body
 from gateway.services import Services
@@ -23,21 +31,21 @@ log = structlog.get_logger()
 
 async def describe(call: Call) -> dict[str, Any]:
     """This document."""
-    return openapi.document(OPERATIONS)
+    return document(OPERATIONS)
 
 
 OPERATIONS: list[Operation] = [
-    *tasks.OPERATIONS,
-    *messages.OPERATIONS,
-    *approvals.OPERATIONS,
-    *tickets.OPERATIONS,
-    *settings.OPERATIONS,
-    *agents.OPERATIONS,
-    *metrics.OPERATIONS,
+    *ON_TASKS,
+    *ON_MESSAGES,
+    *ON_APPROVALS,
+    *ON_TICKETS,
+    *ON_SETTINGS,
+    *ON_AGENTS,
+    *ON_METRICS,
     Operation("GET", "/openapi.json", describe),
 ]
 _PATTERNS = [
-    (re.compile(re.escape(openapi.BASE + each.path).replace(r"\{id\}", r"(?P<id>[\w-]{1,100})"), re.ASCII), each)
+    (re.compile(re.escape(BASE + each.path).replace(r"\{id\}", r"(?P<id>[\w-]{1,100})"), re.ASCII), each)
     for each in OPERATIONS
 ]
 
@@ -73,7 +81,7 @@ async def _carry_out(request: web.Request, services: Services, scheduler: Schedu
     if key is None or request.method == "GET":
         body = await run(ids.new_id())
     else:
-        body = await idempotency.once(services, key, msgspec.json.encode((request.path, given)), run)
+        body = await once(services, key, msgspec.json.encode((request.path, given)), run)
     return web.Response(status=operation.status, text=body, content_type="application/json")
 
 
@@ -84,7 +92,7 @@ def _find(request: web.Request) -> tuple[Operation, str]:
         if (match := pattern.fullmatch(request.path))
     }
     if not found:
-        raise ApiError(404, f"there is no such path; see {openapi.BASE}/openapi.json")
+        raise ApiError(404, f"there is no such path; see {BASE}/openapi.json")
     if request.method not in found:
         raise ApiError(405, f"use {' or '.join(found)}", {"Allow": ", ".join(found)})
     return found[request.method]

@@ -14,7 +14,7 @@ from gateway.conversation.log import Conversation
 from gateway.conversation.state import State
 from gateway.places import Place
 
-Status = Literal["running", "needs_input", "needs_approval", "with_staff", "finished"]
+Status = Literal["running", "waiting", "needs_input", "needs_approval", "with_staff", "finished"]
 
 
 class NewTask(Given):
@@ -96,9 +96,12 @@ def _status(state: State) -> Status:
         return "running"
     if state.ticket:
         return "with_staff"
-    if any(approval.gate == "approval" for approval in state.approvals.values()):
+    tasks, gates = state.agent.tasks.values(), {approval.gate for approval in state.approvals.values()}
+    if "approval" in gates:
         return "needs_approval"
-    return "needs_input" if state.agent.tasks else "finished"
+    if "confirm" in gates or any(task.asked_at is not None for task in tasks):
+        return "needs_input"
+    return "waiting" if tasks else "finished"
 
 
 OPERATIONS = [

@@ -29,6 +29,7 @@ def publish(conversation: Conversation, approval: Approval, change: str) -> None
         arguments=call.arguments,
         summary=shown.summary,
         text=shown.text,
+        attachments=shown.files,
         policy_version=asked.policy,
         total=asked.total,
         approvers=approvers,

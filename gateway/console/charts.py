@@ -22,7 +22,7 @@ class _Chart(NamedTuple):
     points: list[tuple[float, float, float, str]]
 
 
-async def show(visit: Visit) -> web.Response:
+async def show_charts(visit: Visit) -> web.Response:
     services, query = visit.services, visit.request.query
     hours = query["hours"] if query.get("hours") in _HOURS else "24"
     agent = query["agent"] if query.get("agent") in services.agents else None

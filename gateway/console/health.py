@@ -22,7 +22,7 @@ class _Row(NamedTuple):
     may_retry: bool
 
 
-async def show(visit: Visit, status: int = 200, problem: str = "") -> web.Response:
+async def show_health(visit: Visit, status: int = 200, problem: str = "") -> web.Response:
     services = visit.services
     listed = await undelivered.latest(services.store, visit.request.query.get("after", ""), _ON_A_PAGE + 1)
     page = listed[:_ON_A_PAGE]
@@ -45,7 +45,7 @@ async def retry(visit: Visit) -> web.Response:
     row = _row(visit, lost, await visit.history(lost.conversation)) if lost else None
     is_dismissal = "dismiss" in visit.form
     if not row or not (is_dismissal or row.may_retry):
-        return await show(visit, 409, visit.say("error_409"))
+        return await show_health(visit, 409, visit.say("error_409"))
     if not is_dismissal:
         # Named after the message, so that two operators send it once.
         call = Call(services, visit.scheduler, f"resend-{row.lost.name}", "")

@@ -2,12 +2,16 @@
 
 import hashlib
 import hmac
+import re
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from agents.events import Heard
 from gateway import ids
+from gateway.conversation import events
+from gateway.conversation.log import Conversation
 from gateway.people import Person
 from gateway.phrases import Phrases
 from gateway.places import Place
@@ -17,6 +21,8 @@ from gateway.store import Entry, locks
 Kind = Literal["link", "session"]
 LASTS: dict[Kind, float] = {"link": 600.0, "session": 12 * 3600.0}
 _LINKS_IN_WINDOW, _WINDOW = 3, 600.0
+_LINK = re.compile(r"/console/enter/([a-z2-7]{26})")
+_MOST_VOIDED = 20
 
 
 class Pass(Struct):
@@ -68,6 +74,14 @@ async def invitation(
         return None
     secret = await issue(services, "link", Pass(person.key, place.address, then))
     return phrases("console_invitation", link=f"{base}/console/enter/{secret}")
+
+
+def void_repeated_links(conversation: Conversation, event: events.Event) -> None:
+    """A link that someone quotes or pastes goes on to a model, a fact pack or a colleague, so it stops working."""
+    if isinstance(event, Heard | events.Wrote | events.TicketNoted):
+        for secret in _LINK.findall(event.text)[:_MOST_VOIDED]:
+            conversation.put(Entry(_key("link", secret), None))
+            conversation.urgent = True  # otherwise the commit waits for the model's answer
 
 
 async def within_limit(services: Services, name: str, most: int) -> bool:

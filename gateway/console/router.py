@@ -15,7 +15,13 @@ from channels import Malformed
 from gateway import ids
 from gateway.api.errors import ApiError
 from gateway.api.router import LARGEST_BODY
-from gateway.console import approvals, charts, health, passes, signing_in, tickets, timeline
+from gateway.console.approvals import approval_file, decide, show_approvals
+from gateway.console.charts import show_charts
+from gateway.console.health import retry, show_health
+from gateway.console.passes import find as find_pass
+from gateway.console.signing_in import show_link, show_sign_in, sign_in, sign_out, use_link
+from gateway.console.tickets import home, show_queue, show_ticket, ticket_file, work_ticket
+from gateway.console.timeline import show_timeline
 from gateway.console.visit import LANGUAGE_COOKIE, Visit
 from gateway.scheduler import Scheduler
 from gateway.server import read_body
@@ -37,22 +43,23 @@ _ASSETS = {
 _ID = r"(?P<id>[\w-]{1,100})"
 Handler = Callable[[Visit], Awaitable[web.Response]]
 _ROUTES: list[tuple[str, str, Literal["anyone", "staff", "operator"], Handler]] = [
-    ("GET", "/sign-in", "anyone", signing_in.show),
-    ("POST", "/sign-in", "anyone", signing_in.submit),
-    ("GET", f"/enter/{_ID}", "anyone", signing_in.show_link),
-    ("POST", f"/enter/{_ID}", "anyone", signing_in.use_link),
-    ("POST", "/sign-out", "anyone", signing_in.sign_out),
-    ("GET", "", "staff", tickets.home),
-    ("GET", "/tickets", "staff", tickets.queue),
-    ("GET", f"/tickets/{_ID}", "staff", tickets.show),
-    ("POST", f"/tickets/{_ID}", "staff", tickets.act),
-    ("GET", rf"/tickets/{_ID}/files/\w+", "staff", tickets.file),
-    ("GET", "/approvals", "staff", approvals.show),
-    ("POST", "/approvals", "staff", approvals.decide),
-    ("GET", "/timeline", "staff", timeline.show),
-    ("GET", "/health", "operator", health.show),
-    ("POST", "/health", "operator", health.retry),
-    ("GET", "/charts", "operator", charts.show),
+    ("GET", "/sign-in", "anyone", show_sign_in),
+    ("POST", "/sign-in", "anyone", sign_in),
+    ("GET", f"/enter/{_ID}", "anyone", show_link),
+    ("POST", f"/enter/{_ID}", "anyone", use_link),
+    ("POST", "/sign-out", "anyone", sign_out),
+    ("GET", "", "staff", home),
+    ("GET", "/tickets", "staff", show_queue),
+    ("GET", f"/tickets/{_ID}", "staff", show_ticket),
+    ("POST", f"/tickets/{_ID}", "staff", work_ticket),
+    ("GET", rf"/tickets/{_ID}/files/\w+", "staff", ticket_file),
+    ("GET", "/approvals", "staff", show_approvals),
+    ("GET", rf"/approvals/{_ID}/files/\w+", "staff", approval_file),
+    ("POST", "/approvals", "staff", decide),
+    ("GET", "/timeline", "staff", show_timeline),
+    ("GET", "/health", "operator", show_health),
+    ("POST", "/health", "operator", retry),
+    ("GET", "/charts", "operator", show_charts),
 ]
 log = structlog.get_logger()
 
@@ -96,7 +103,7 @@ async def _page_or_error(visit: Visit, path: str) -> web.Response:
 async def _route(visit: Visit, path: str) -> web.Response:
     request = visit.request
     method = "GET" if request.method == "HEAD" else request.method
-    if session := await passes.find(visit.services, "session", visit.secret):
+    if session := await find_pass(visit.services, "session", visit.secret):
         visit.signed_in, visit.person = True, visit.services.people.get(session.person)
     for its_method, pattern, audience, handler in _ROUTES:
         if its_method != method or not (found := re.fullmatch(pattern, path, re.ASCII)):

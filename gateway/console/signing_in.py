@@ -15,11 +15,11 @@ _TOKEN_TRIES = 10
 _OWN_PAGE = re.compile(r"(/[a-z0-9]{1,40}){1,2}")
 
 
-async def show(visit: Visit) -> web.Response:
+async def show_sign_in(visit: Visit) -> web.Response:
     return visit.go(_then(visit)) if visit.signed_in else visit.page("sign_in", sent=False)
 
 
-async def submit(visit: Visit) -> web.Response:
+async def sign_in(visit: Visit) -> web.Response:
     if "token" not in visit.form:
         await _send_link(visit, visit.form.get("who", "").strip())
         return visit.page("sign_in", sent=True)  # whatever happened, so that it tells nobody who works here

@@ -1,7 +1,5 @@
 """The ticket queue, and one ticket."""
 
-from urllib.parse import quote
-
 import msgspec
 from aiohttp import web
 
@@ -9,14 +7,13 @@ from gateway import records
 from gateway.api import tickets as api
 from gateway.api.errors import ApiError
 from gateway.console import listing, transcript
+from gateway.console.files import serve_file
 from gateway.console.visit import Visit
 from gateway.records import TicketRecord
 from gateway.tickets.state import HELP_DESK
 
 _PRIORITIES = ("urgent", "high", "normal", "low")
 _MOST_TURNS = 300
-#: These cannot carry a script. Every other file is a download.
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 async def home(visit: Visit) -> web.Response:
@@ -28,14 +25,14 @@ async def home(visit: Visit) -> web.Response:
     return visit.go("/tickets")
 
 
-async def queue(visit: Visit) -> web.Response:
+async def show_queue(visit: Visit) -> web.Response:
     found = await listing.of(visit, "tickets", visit.sees_ticket)
     if found.is_open:
         found.items.sort(key=lambda ticket: (_PRIORITIES.index(ticket.priority), ticket.created_at))
     return visit.page("queue", listing=found)
 
 
-async def show(visit: Visit, status: int = 200, problem: str = "") -> web.Response:
+async def show_ticket(visit: Visit, status: int = 200, problem: str = "") -> web.Response:
     services = visit.services
     # Read before the rest, so that the page is never older than the version that it claims.
     version = str((await services.store.load((await _theirs(visit)).conversation)).version)
@@ -51,19 +48,18 @@ async def show(visit: Visit, status: int = 200, problem: str = "") -> web.Respon
         version=version,
         turns=turns[-_MOST_TURNS:],
         left_out=max(len(turns) - _MOST_TURNS, 0),
-        pictures=_PICTURES,
         actions=_actions(visit, ticket),
         targets=services.people.names(but=visit.person),
     )
 
 
-async def act(visit: Visit) -> web.Response:
+async def work_ticket(visit: Visit) -> web.Response:
     ticket, form = await _theirs(visit), visit.form
     action, text = form.get("action"), form.get("text", "").strip()
     if action not in _actions(visit, ticket):
-        return await show(visit, 409, visit.say("error_409"))
+        return await show_ticket(visit, 409, visit.say("error_409"))
     if action == "transfer" and form.get("to") not in visit.services.people.names(but=visit.person):
-        return await show(visit, 422, visit.say("choose_target"))
+        return await show_ticket(visit, 422, visit.say("choose_target"))
     given = {
         "action": action,
         "text": f"{form['to']} {text}" if action == "transfer" else text,
@@ -73,24 +69,17 @@ async def act(visit: Visit) -> web.Response:
         await api.act_on_ticket(visit.call(ticket.id), msgspec.convert(given, api.TicketAction))
     except ApiError as error:
         is_warning = error.message == api.UNKNOWN_OUTCOME
-        return await show(visit, error.status, visit.say("close_again" if is_warning else f"error_{error.status}"))
+        return await show_ticket(
+            visit, error.status, visit.say("close_again" if is_warning else f"error_{error.status}")
+        )
     if action == "claim" and text:  # a draft, which a redirect would lose
-        return await show(visit)
+        return await show_ticket(visit)
     return visit.go("/tickets" if action in ("transfer", "close") else f"/tickets/{ticket.id}#reply")
 
 
-async def file(visit: Visit) -> web.Response:
-    wanted, turns = visit.request.url.name, await _turns(visit, await _theirs(visit))
-    found = next((each for turn in turns for each in turn.files if each.id == wanted), None)
-    if not found or (data := await visit.services.store.get_file(found.id)) is None:
-        raise ApiError(404, "no such file")
-    kind, how = (found.type, "inline") if found.type in _PICTURES else ("application/octet-stream", "attachment")
-    headers = {
-        "Content-Disposition": f"{how}; filename*=UTF-8''{quote(found.name, safe='')}",
-        "Content-Security-Policy": "default-src 'none'; sandbox",
-        "Cross-Origin-Resource-Policy": "same-origin",
-    }
-    return web.Response(body=data, content_type=kind, headers=headers)
+async def ticket_file(visit: Visit) -> web.Response:
+    turns = await _turns(visit, await _theirs(visit))
+    return await serve_file(visit, (file for turn in turns for file in turn.files))
 
 
 async def _theirs(visit: Visit) -> TicketRecord:

@@ -8,7 +8,7 @@ from gateway.conversation import events
 from gateway.tracing import story
 
 
-async def show(visit: Visit) -> web.Response:
+async def show_timeline(visit: Visit) -> web.Response:
     query = visit.request.query
     wanted, full = query.get("id", "").strip(), visit.is_operator and "full" in query
     found = await story.matches(visit.services, wanted) if wanted else []

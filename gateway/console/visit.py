@@ -22,6 +22,8 @@ from gateway.tickets.state import HELP_DESK
 from gateway.tracing.telling import masked
 
 LANGUAGE_COOKIE = "replyline_language"
+#: These cannot carry a script. Every other file is a download.
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _PAGES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "pages"),
     autoescape=True,
@@ -97,6 +99,7 @@ class Visit:
             t=self.say,
             phrases=phrases_in(self.locale),
             root=self.root,
+            pictures=PICTURES,
             problem=problem,
             # After a 503 it is still queued, so the same form must count as the same act.
             once=self.form.get("once", "") if status == 503 else ids.new_id(),

@@ -55,7 +55,7 @@ TEXT: Fields = {
     inputs.StaffAction: ("text", "files", "person"),
     inputs.Start: ("arguments",),
     inputs.Unreachable: ("reason",),
-    records.ApprovalRecord: ("text",),
+    records.ApprovalRecord: ("text", "attachments"),
     records.FactPack: ("who", "wants", "detail", "facts", "done", "promised", "open", "attachments", "notes", "turns"),
 }
 #: What a record keeps beyond the chat's lifetime, but not once its person is forgotten.

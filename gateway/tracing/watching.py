@@ -3,11 +3,12 @@
 from contextlib import AsyncExitStack
 
 from gateway.config import ConfigError
+from gateway.console.passes import void_repeated_links
 from gateway.services import Services
 
 
 def watch(services: Services, stack: AsyncExitStack) -> None:
-    services.observers.append(services.recent.observe)
+    services.observers += [services.recent.observe, void_repeated_links]
     if settings := services.config.settings.tracing:
         try:
             from gateway.tracing.spans import Spans

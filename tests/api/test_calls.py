@@ -126,3 +126,14 @@ async def test_real_answers_fit_the_document(world, api):
         assert Draft202012Validator(schema).is_valid(page)
         assert not Draft202012Validator(schema).is_valid(page | {"items": [{}]})
         assert len(page["items"]) == 1
+
+
+async def test_a_task_in_a_workflows_wait_asks_nothing_of_its_caller(world, api):
+    steps = {"pause": {"wait": "1h", "on_success": "tell"}, "tell": {"say": "done"}}
+    world.config["workflows"] = {"flow": {"triggers": ["go"], "steps": steps}}
+    world.config["agents"]["shop"]["workflows"] = ["flow"]
+    await world.start()
+    task = (await api("POST /tasks", text="go")).body["id"]
+    assert (await api(f"GET /tasks/{task}")).body["status"] == "waiting"
+    await world.advance(3601)
+    assert (await api(f"GET /tasks/{task}")).body["status"] == "finished"

@@ -125,3 +125,25 @@ async def test_a_failing_channel_and_the_figures_show(site, visitor):
     assert {figure.get("id") for figure in charts.iter("figure")} == set(UNITS)
     success = charts.get_element_by_id("tool_success")
     assert success.xpath("figcaption//text()") == ["Tool success", "100%"] and success.xpath(".//circle/@cy") == ["8.0"]
+
+
+async def test_a_request_shows_its_files_to_its_approvers_alone(site, visitor):
+    await site.start()
+    await site.wecom.send_picture("buyer", b"<script>1</script>")
+    await site.wecom.say("buyer", REFUND_REQUEST)
+    li, qian = await visitor("li"), await visitor("qian")
+
+    (link,) = (await li.get("/approvals")).tree.xpath("//article//a[contains(@href, '/files/')]/@href")
+    file = await li.get(path := link.removeprefix("/console"))
+    assert file.body == b"<script>1</script>" and "sandbox" in file.headers["Content-Security-Policy"]
+    assert [(await qian.get(path)).status, (await li.get(f"{path}0")).status] == [404, 404]
+
+
+async def test_the_oldest_approval_and_the_queue_have_a_past(site, visitor):
+    await site.start()
+    await site.wecom.say("buyer", REFUND_REQUEST)
+    for _ in range(4):
+        await site.advance(300)
+    charts = (await (await visitor("operator")).get("/charts?hours=6")).tree
+    heights = [float(y) for y in charts.xpath("//*[@id='oldest_approval']//circle/@cy")]
+    assert heights[0] > heights[-1] == 8 and set(charts.xpath("//*[@id='queue_depth']//circle/@cy")) == {"72.0"}

@@ -111,3 +111,17 @@ async def test_only_a_post_of_our_own_form_decides(site, visitor):
     assert [page.status for page in refused] == [403] * 3 and not site.shop.refund_calls
     await li.post("/approvals", verdict="approve")
     assert len(site.shop.refund_calls) == 1
+
+
+@pytest.mark.parametrize("sender", ["wang", "buyer"])
+async def test_a_link_that_comes_back_in_a_message_is_dead_while_the_model_reads_it(site, visitor, sender):
+    await site.start()
+    guest = await visitor()
+    await site.wecom.say("wang", "/console")
+    invitation = site.wecom.last("wang")
+    site.model.may_answer.clear()
+    await site.wecom.say(sender, "这个打不开", quote=invitation)
+    await site.until(lambda: site.model.requests)
+
+    assert (await guest.post(link_in(invitation))).status == 410
+    site.model.may_answer.set()
