@@ -37,7 +37,7 @@ class Agent:
     def __init__(self, name: str, shared: Shared, knowledge: Knowledge | None = None) -> None:
         self.settings = settings = shared.settings[name]
         self._peers = shared.agents
-        self._knowledge = knowledge
+        self.knowledge = knowledge
         self._workflows = {name: shared.workflows[name] for name in settings.workflows}
         writing = {name for name, flow in self._workflows.items() if any(shared.tools[t].writes for t in flow.tools)}
         self._triggers = Triggers(self._workflows, writing, has_model=(settings.model or "default") in shared.models)
@@ -106,7 +106,7 @@ class Agent:
         return self._triggers.match("\n".join(task.heard))
 
     async def _answer_without_model(self, journal: Journal, task: Task) -> None:
-        found = await briefing.consult(journal, task, self._knowledge, strict=True) if self._knowledge else []
+        found = await briefing.consult(journal, task, self.knowledge, strict=True) if self.knowledge else []
         if journal.silenced:
             return
         if found:

@@ -262,7 +262,7 @@ class CallFinished(CallEvent):
     as_of: float | None = None
     holds: float = 0.0
     confidence: float = 1.0
-    #: Where it came from, if not from the call itself: "cache", "default" or another tool.
+    #: Where it came from, if not from the call itself: "cache", "default", another tool, or "repeat" for a write.
     source: str = ""
     #: Seconds.
     took: float = 0.0

@@ -20,6 +20,8 @@ _LONGEST_RETRY_AFTER = 30.0
 # Some servers leave out the opening tag, and a cut-off answer lacks the closing one.
 _REASONING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 _RAW_TOOL_MARKUP = re.compile(r"<[/|｜]?(?:tool[_▁](?:calls?|response)|tools>|function=)")
+# The SDK would make up a key for retries of its own, which are off.
+_ONCE: Any = {"idempotency_key": "unused"}
 log = structlog.get_logger()
 
 
@@ -97,6 +99,8 @@ class Model:
     def __init__(self, settings: ModelSettings, clock: Clock) -> None:
         import openai  # half a second, which commands that call no model are spared
 
+        from agents import sdk
+
         self.fallback: Model | None = None
         self._settings = settings
         self.sees_images = settings.vision
@@ -111,18 +115,7 @@ class Model:
         if settings.max_tokens:
             self._fields["max_tokens"] = settings.max_tokens
         self._errors = (openai.APIStatusError, openai.OpenAIError)
-
-        class Client(openai.AsyncOpenAI):
-            def platform_headers(self) -> dict[str, str]:
-                return {}  # they describe this machine, and each costs time on every call
-
-        self._client = Client(
-            base_url=settings.base_url,
-            api_key=settings.api_key.get_secret_value() or "none",
-            timeout=settings.timeout,
-            max_retries=0,
-            http_client=openai.DefaultAioHttpClient(),
-        )
+        self._client = sdk.client(settings.base_url, settings.api_key.get_secret_value(), settings.timeout)
 
     async def complete(
         self, messages: list[dict[str, Any]], tools: list[dict[str, Any]], show: Callable[[str], None] | None = None
@@ -174,7 +167,7 @@ class Model:
             if show:
                 return await self._stream(body, show)
             # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
-            return await self._client.post(self._url, content=body, cast_to=bytes)
+            return await self._client.post(self._url, content=body, cast_to=bytes, options=_ONCE)
         except status_error as error:
             status, wait = error.status_code, error.response.headers.get("retry-after", "")
             raise ModelUnavailable(

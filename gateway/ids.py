@@ -3,13 +3,19 @@
 import os
 
 _BASE32 = b"abcdefghijklmnopqrstuvwxyz234567" * 8
+_unused: list[str] = []
 
 
 def new_id() -> str:
     """128 random bits as 26 lower-case base32 characters."""
-    random = os.urandom(26)
-    # Five bits from each byte and three from the last, at a tenth of b32encode's cost.
-    return (random[:25] + bytes([random[25] & 0b11100])).translate(_BASE32).decode()
+    if not _unused:  # many from one system call
+        random = bytearray(os.urandom(26 * 128))
+        random[25::26] = bytes(
+            last & 0b11100 for last in random[25::26]
+        )  # five bits a character, and three in the last
+        text = random.translate(_BASE32).decode()
+        _unused.extend(text[start : start + 26] for start in range(0, len(text), 26))
+    return _unused.pop()
 
 
 def shown(message_id: str) -> str:

@@ -4,6 +4,8 @@ import logging
 import re
 import sys
 import traceback
+from contextlib import suppress
+from typing import TextIO, cast
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
@@ -20,6 +22,21 @@ _PRIVATE = re.compile(
 _LONGEST_REASON = 500
 
 
+class _Forgiving:
+    """A full disk or a closed pipe must cost log lines, and not the work that they are about."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            self._stream.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._stream.flush()
+
+
 def configure(level: int = logging.INFO) -> None:
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
     steps = [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), _without_exception_text]
@@ -27,7 +44,7 @@ def configure(level: int = logging.INFO) -> None:
     structlog.configure(
         processors=[*steps, renderer],  # type: ignore[list-item]
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(cast(TextIO, _Forgiving(sys.stderr))),
     )
     libraries = logging.StreamHandler()
     chain = [_without_library_text, *steps]

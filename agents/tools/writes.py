@@ -50,7 +50,7 @@ class Writes:
         if barred or (twin and twin.unsettled):
             finish(journal, call, "failed", barred or Problem("blocked", "staff are checking an earlier attempt"))
         elif twin and twin.status == "done":
-            finish(journal, call, "done", result=twin.result)
+            journal.record(events.CallFinished(call.task, call.id, "done", twin.result, source="repeat"))
         elif twin:
             finish(journal, call, "failed", Problem("already_pending", "the same request is already waiting"))
         elif not call.undoes and (unread := facts.unread_facts(tool.contract, basis)):

@@ -24,7 +24,7 @@ _SHIFTS |= {"tonight": 0, "yesterday": -1, "last night": -1, "tomorrow": 1, "thi
 _SHIFTS |= {"day before yesterday": -2, "day after tomorrow": 2}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
-_HINT = re.compile("[0-9０-９天日周期拜月年季晚早时]")
+_HINT = re.compile(rf"[天日号周期拜月年季晚早时]|\d[-/.－／．]\d|\b(?:{'|'.join(_SHORT_MONTHS)}|q\d)")
 _ENGLISH_HINTS = ("day", "week", "month", "year", "quarter", "night", "hour", "morning", "noon", "in ", "since ")
 _N = "(?<![0-9一二两三四五六七八九十百几])(?:[0-9]{1,4}|[一二两三四五六七八九十百]{1,5})"
 _COUNT = rf"(?:[0-9]{{1,4}}|an?|{'|'.join(_COUNTS)})"

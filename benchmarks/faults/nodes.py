@@ -10,9 +10,6 @@ from benchmarks.faults.outside import PROBE
 from benchmarks.faults.seen import Asked, Fault
 from gateway.store.redis_node import LEASE
 
-#: Bytes that a node may still log while its store's disk is full.
-_ROOM_FOR_LOG = 500_000
-
 
 class Nodes:
     def __init__(self, world, seen, people, redis, module):
@@ -67,9 +64,9 @@ class Nodes:
             await (self._fill_under_redis() if self._redis else self._fill_under_sqlite())
 
     async def _fill_under_sqlite(self):
-        pid, limit = self._processes[0].pid, (self._world.folder / "gateway.log").stat().st_size + _ROOM_FOR_LOG
+        pid = self._processes[0].pid
         before = resource.prlimit(pid, resource.RLIMIT_FSIZE)
-        resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, before[1]))
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (1, before[1]))
         await self._world.until(self._cannot_store)
         await asyncio.sleep(2)
         resource.prlimit(pid, resource.RLIMIT_FSIZE, before)

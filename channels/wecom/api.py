@@ -1,6 +1,7 @@
 """WeCom's REST API, with its token and its error codes."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -76,6 +77,11 @@ async def _request(host: Host, url: str | URL, method: str = "POST", **details: 
         return _decode(await response.read())
 
 
+@lru_cache(maxsize=64)
+def _url(address: str, token: str, *query: tuple[str, str]) -> URL:
+    return URL(address).with_query([("access_token", token), *query])
+
+
 class Api:
     def __init__(self, api_base: str, corp_id: str, secret: Secret, host: Host) -> None:
         self._host = host
@@ -116,7 +122,7 @@ class Api:
 
     async def _call(self, path: str, query: dict[str, str], details: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         async def request(token: str) -> dict[str, Any]:
-            result = await _request(self._host, self._base + path, params={"access_token": token, **query}, **details())
+            result = await _request(self._host, _url(self._base + path, token, *query.items()), **details())
             if result.get("errcode") in _DEAD_TOKEN:
                 raise DeadToken
             return result

@@ -50,7 +50,11 @@ class ConversationJournal:
 
     def record(self, event: agent_events.AgentEvent) -> None:
         self._conversation.record(event)
-        if isinstance(event, agent_events.CallFinished) and (call := self.state.call(event.call)).writes:
+        if (
+            isinstance(event, agent_events.CallFinished)
+            and not event.source
+            and (call := self.state.call(event.call)).writes
+        ):
             results.report(self._conversation, call)
         elif isinstance(event, agent_events.TaskEnded) and "." not in event.task:
             self._tell_program("task.finished", {"how": event.how})

@@ -48,6 +48,8 @@ class State(Struct, omit_defaults=True):
         return self.outbox.left != 1 or self.silenced or not (self.approvals or self.agent_has_work())
 
     def deadline(self) -> float:
+        if not (self.approvals or self.ticket or self.agent.tasks):
+            return NEVER
         times = [approval.deadline() for approval in self.approvals.values()]
         times += [] if self.silenced else self.agent.timers().values()
         return min(filter(None, [*times, self.ticket.due_at if self.ticket else None]), default=NEVER)

@@ -30,5 +30,5 @@ def doubles_of(services: Services) -> dict[str, Agent]:
     doubles: dict[str, Agent] = {}
     shared = Shared(settings.agents, tools, settings.workflows, services.models, doubles, services.clock)
     for name, agent in services.agents.items():
-        doubles[name] = Agent(name, shared, agent._knowledge)
+        doubles[name] = Agent(name, shared, agent.knowledge)
     return doubles

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+import structlog
 from redis import exceptions
 from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
@@ -22,6 +23,7 @@ _SCRIPT = Path(__file__).with_name("redis.lua").read_bytes()
 _DIGEST = hashlib.sha1(_SCRIPT).hexdigest()
 _FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
 _TIMEOUT = 5.0
+log = structlog.get_logger()
 
 
 def shard_of(name: str) -> str:
@@ -117,6 +119,12 @@ class Link:
                 )
             if facts.get("maxmemory_policy") != "noeviction":
                 raise StoreRefused("Redis would evict messages when it is full; set `maxmemory-policy noeviction`")
+
+        with suppress(exceptions.ResponseError):  # hosted services hide CONFIG
+            if (policy := (await client.config_get("appendfsync")).get("appendfsync", "always")) != "always":
+                log.warning(
+                    "redis.not_synced", reason=f"appendfsync is {policy}, so a power cut loses the last moments"
+                )
 
     async def _check_format(self) -> None:
         key = SHARDS[0] + "format"

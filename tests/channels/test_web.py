@@ -121,7 +121,7 @@ async def test_a_message_sent_again_is_kept_and_answered_once(world, web):
 
 @pytest.mark.parametrize("operation", ["accept", "put"])
 async def test_a_store_that_cannot_commit_gives_503_and_the_retry_counts_once(world, web, monkeypatch, operation):
-    async def fail(*_):
+    async def fail(*_, **__):
         raise StoreUnavailable("disk full")
 
     world.model.may_answer.clear()
