@@ -14,7 +14,7 @@ from gateway.config import Config, ConfigError
 from gateway.display import brief
 from gateway.evaluation import gate
 from gateway.evaluation.loading import load_cases
-from gateway.evaluation.running import Live, without_models
+from gateway.evaluation.running import Live, lacks_model, without_models
 
 
 class Options(NamedTuple):
@@ -52,9 +52,11 @@ def _run(config: Config, options: Options) -> bool:
         print(f"[{next(numbers)}/{len(cases)}] {result.status:<9} {brief(result.name)}{count}", file=sys.stderr)
 
     config = without_models(config) if options.no_model else config
-    results = serving.run(gate.evaluate(cases, config, baseline, options.repeat, live, show))
+    left_out = {case.name for case in cases if options.no_model and lacks_model(case, config)}
+    compared = {name: score for name, score in baseline.items() if name not in left_out}
+    results = serving.run(gate.evaluate(cases, config, compared, options.repeat, live, show))
     counts, chances = Counter(result.status for result in results), gate.pass_hat(results, options.repeat)
-    ran = counts["skipped"] < len(results)
+    ran = any(result.runs for result in results)
     is_ok = ran and (options.saves or not any(result.blocks for result in results))
     if options.saves and ran:
         gate.save_baseline(file, {name: score for name, score in baseline.items() if name not in removed}, results)

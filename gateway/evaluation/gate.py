@@ -1,5 +1,6 @@
 """Runs the cases, and decides against a stored baseline whether a change may go out."""
 
+import re
 from collections.abc import Callable
 from math import comb
 from pathlib import Path
@@ -13,13 +14,19 @@ from gateway.evaluation.actors import Transcript
 from gateway.evaluation.cases import Case
 from gateway.evaluation.running import Live, lacks_model, run_case
 
-#: "known" fails no more often than in the baseline. "failed" has no entry in it.
+#: "known" fails no more often than in the baseline, and takes no new wrong step. "failed" has no entry in it.
 Status = Literal["passed", "fixed", "known", "failed", "regressed", "skipped"]
+#: The start of a fault that is something done, and not something left undone. It is the same in every run.
+_WRONG_STEP = re.compile(
+    r"(?:turn \d+: )?((?:forbidden call|needless call|broken contract|no stub, so not called): \S+"
+    r"|asked .*|the user was told .*)"
+)
 
 
-class Score(Struct):
+class Score(Struct, omit_defaults=True):
     passed: Annotated[int, Meta(ge=0)]
     runs: Annotated[int, Meta(ge=1)]
+    wrong_steps: list[str] = []
 
 
 Baseline = dict[str, Score]
@@ -33,6 +40,8 @@ class Result(Struct):
     #: Of the first run that failed.
     faults: list[str] = []
     transcript: Transcript = []
+    #: Of all runs.
+    wrong_steps: list[str] = []
 
     @property
     def blocks(self) -> bool:
@@ -51,6 +60,8 @@ async def evaluate(
             result.runs, result.passed = result.runs + 1, result.passed + (not faults)
             if faults and not result.faults:
                 result.faults, result.transcript = faults, run.transcript
+            steps = (found[1] for found in map(_WRONG_STEP.match, faults) if found)
+            result.wrong_steps = sorted({*result.wrong_steps, *steps})
         result.status = _status(result, baseline.get(case.name))
         results.append(result)
         done(result)
@@ -59,12 +70,16 @@ async def evaluate(
 
 def _status(now: Result, before: Score | None) -> Status:
     if not now.runs:
-        return "skipped"
+        if not before or not before.passed:
+            return "skipped"
+        now.faults = ["it passed with a model that is no longer configured; --no-model skips it"]
+        return "regressed"
     if now.passed == now.runs:
         return "fixed" if before and before.passed < before.runs else "passed"
     if before is None:
         return "failed"
-    return "regressed" if now.passed * before.runs < before.passed * now.runs else "known"
+    is_worse = now.passed * before.runs < before.passed * now.runs or set(now.wrong_steps) - set(before.wrong_steps)
+    return "regressed" if is_worse else "known"
 
 
 def pass_hat(results: list[Result], repeat: int) -> dict[int, float]:
@@ -84,7 +99,7 @@ def read_baseline(file: Path) -> Baseline:
 
 
 def save_baseline(file: Path, kept: Baseline, results: list[Result]) -> None:
-    scores = kept | {result.name: Score(result.passed, result.runs) for result in results if result.runs}
+    scores = kept | {each.name: Score(each.passed, each.runs, each.wrong_steps) for each in results if each.runs}
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(msgspec.json.format(msgspec.json.encode(scores, order="sorted")) + b"\n")

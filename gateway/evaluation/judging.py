@@ -96,7 +96,7 @@ def _words(expect: Expect, seen: Observed) -> Iterator[str]:
 
 
 def _holds(text: str, word: str) -> bool:
-    """In any case. A number must stand whole: 30 is not in 300, nor in 30.5."""
-    before = r"(?<![0-9])(?<![0-9]\.)" if word[0].isdigit() else ""
-    after = r"(?!\.?[0-9])" if word[-1].isdigit() else ""
+    """In any case. A number must stand whole: 30 is not in 300, 30.5 or 30,000, but it is in 30.00."""
+    before = r"(?<![0-9])(?<![0-9]\.)(?!(?<=[0-9],)[0-9]{3}(?![0-9]))" if word[0].isdigit() else ""
+    after = r"(?:\.0+)?(?!\.?[0-9]|,[0-9]{3}(?![0-9]))" if word[-1].isdigit() else ""
     return bool(re.search(f"{before}{re.escape(word)}{after}", text, re.IGNORECASE))

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from agents.abilities import abilities_of
+from agents.tools.arguments import InputContract
 from agents.tools.sources.python import load_function
 from gateway.config import Config, ConfigError
 from gateway.config.document import Document, KeyPath
@@ -75,12 +76,22 @@ def _faults(case: Case, config: Config) -> Faults:
 
 
 def _expectation(at: KeyPath, expect: Expect, config: Config) -> Faults:
-    """A misspelt tool under `never` would pass for ever."""
+    """A misspelt tool or argument under `never` would pass for ever."""
     settings = config.settings
     own = [name for a in settings.agents.values() for name in abilities_of(a, settings.agents, settings.workflows, {})]
     for key in ("calls", "may_call", "never"):
         for index, pattern in enumerate(getattr(expect, key) or ()):
             yield from _one((*at, key, index), pattern.tool, dict.fromkeys([*settings.tools, *own]), "tool")
+            tool = settings.tools.get(pattern.tool)
+            # A call that failed may have done so for an argument that the tool lacks.
+            if (
+                tool
+                and pattern.arguments
+                and pattern.outcome != "failed"
+                and not tool.input.get("additionalProperties")
+            ):
+                parameters = [*InputContract(tool).fields, *tool.bind]
+                yield from _unknown((*at, key, index, "arguments"), pattern.arguments, parameters, "argument")
     for index, person in enumerate(expect.asked or ()):
         yield from _one((*at, "asked", index), person, settings.people, "person")
     yield from _unknown((*at, "told"), expect.told, settings.people, "person")

@@ -2,13 +2,16 @@
 
 import asyncio
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from agents.model import Answer, Model, ModelUnavailable
+from agents.tools.contract import ToolSettings
+from agents.tools.failure import ToolFailure
 from agents.tools.sources.python import load_function
+from agents.tools.tool import Tool
 from channels import Outbound
 from gateway import customers
 from gateway.clock import ManualClock
@@ -17,7 +20,7 @@ from gateway.conversation import events
 from gateway.evaluation import actors, judging
 from gateway.evaluation.cases import LONGEST_TEXT, Case, Customer, Expect, Hook, Turn
 from gateway.evaluation.observed import observe
-from gateway.evaluation.stage import Mistyped, Stage, staged
+from gateway.evaluation.stage import Mistyped, Stage, agent_for, staged
 from gateway.evaluation.stubs import Stubbed
 from gateway.places import Place
 
@@ -41,11 +44,14 @@ def without_models(config: Config) -> Config:
 
 def lacks_model(case: Case, config: Config) -> bool:
     settings = config.settings
-    agent = case.agent or (config.agent_name(case.channel) if case.channel else next(iter(settings.agents)))
     roles = ["customer"] * bool(case.customer) + ["judge"] * any(expect.judge for expect in case.expectations)
-    if case.model == "required" and (settings.agents[agent].model or "default") not in settings.models:
+    if case.model == "required" and not _has_model(agent_for(config, case.agent, case.channel), config):
         return True
     return any(settings.models.keys().isdisjoint((role, "default")) for role in roles)
+
+
+def _has_model(agent: str, config: Config) -> bool:
+    return (config.settings.agents[agent].model or "default") in config.settings.models
 
 
 async def run_case(
@@ -55,7 +61,8 @@ async def run_case(
     config = without_models(config) if case.model == "none" else config
     config = config if answers is None else _with_builtin_scorer(config)
     tools = config.settings.tools
-    stubbed = [n for n, tool in tools.items() if n in case.stubs or live == "none" or (tool.writes and live != "all")]
+    held_back = {n for n, tool in tools.items() if live != "all" and (tool.writes or _spends_a_token(tool, config))}
+    stubbed = [name for name in tools if name in case.stubs or live == "none" or name in held_back]
     # Without its credential, or a token would be fetched for a call that is never made.
     config = _changed(config, tools=tools | {n: tools[n].model_copy(update={"credential": None}) for n in stubbed})
     clock = ManualClock()
@@ -70,6 +77,13 @@ async def run_case(
         if answers is not None:
             _answer_from(answers, stage.services.models.values(), play.run)
         return await play.perform()
+
+
+def _spends_a_token(tool: ToolSettings, config: Config) -> bool:
+    """A refresh token may work only once, and its successor would be lost with the temporary store."""
+    names = tool.credential.values() if isinstance(tool.credential, dict) else filter(None, [tool.credential])
+    grants = (config.settings.credentials[name].oauth for name in names)
+    return any(grant and grant.refresh_token for grant in grants)
 
 
 def _answer_from(answers: dict[int, list[Answer]], models: Iterable[Model], run: Run) -> None:
@@ -105,7 +119,11 @@ class _Play:
         self._received: list[tuple[str, str]] = []
         #: The user's conversation and each fired schedule's, with how much of it is in the run's log.
         self._read = {stage.user.key: 0}
+        #: By tool, the first way in which a response broke its contract.
+        self._bad_responses: dict[str, str] = {}
         stage.show = self._receive
+        for tool in self._services.tools.values():
+            self._watch(tool)
 
     async def perform(self) -> Run:
         case, faults = self._case, self.run.faults
@@ -123,6 +141,7 @@ class _Play:
             is_foreseen = any(expect.handoff not in (None, "false") for expect in case.expectations)
             whole = case.expect if is_foreseen else case.expect.model_copy(update={"handoff": "false"})
             faults += await self._judge(whole, 0, 0)
+            faults += self._covered_up()
         except TimeoutError:
             faults.append(f"a turn was not over after {_TURN_SECONDS} s")
         except ModelUnavailable as error:
@@ -130,6 +149,28 @@ class _Play:
         except (_HookFailed, Mistyped) as error:
             faults.append(str(error))
         return self.run
+
+    def _watch(self, tool: Tool) -> None:
+        call = tool.call
+
+        async def watched(*arguments: Any, **options: Any) -> Any:
+            try:
+                return await call(*arguments, **options)
+            except ToolFailure as failure:
+                if failure.problem.kind == "bad_response":
+                    self._bad_responses.setdefault(tool.name, failure.problem.detail)
+                raise
+
+        tool.call = watched  # type: ignore[method-assign]
+
+    def _covered_up(self) -> Iterator[str]:
+        """Breakdowns after which the path can look as expected, thanks to a fallback or a hand-off."""
+        seen = observe(self.run.log, 0, ())
+        judged = {call.tool for call in seen.calls if call.problem and call.problem.kind == "bad_response"}
+        if all(expect.legal for expect in self._case.expectations):
+            yield from (f"broken contract: {n} ({why})" for n, why in self._bad_responses.items() if n not in judged)
+        if _has_model(self._stage.agent, self._services.config):
+            yield from (f"the agent's model failed: {t.detail}" for t in seen.tickets if t.reason == "model_down")
 
     def _receive(self, place: Place, message: Outbound) -> None:
         person = None if place == self._stage.user else self._services.people.at(place)
@@ -185,4 +226,4 @@ class _Play:
             result = await result if inspect.isawaitable(result) else result
         except Exception as error:  # noqa: BLE001 - the user's own code fails its case, and no other
             raise _HookFailed(f"{hook.python} raised {error!r}") from None
-        return None if result in (None, True, "") else f"{hook.python}: {result}"
+        return None if result is None or result is True or result == "" else f"{hook.python}: {result}"

@@ -30,6 +30,10 @@ class Mistyped(Exception):
     """The line was not sent. The text says what to write."""
 
 
+def agent_for(config: Config, agent: str | None, channel: str | None) -> str:
+    return agent or (config.agent_name(channel) if channel else next(iter(config.settings.agents)))
+
+
 @asynccontextmanager
 async def staged(
     config: Config,
@@ -42,7 +46,7 @@ async def staged(
     interactive: bool = False,
 ) -> AsyncIterator["Stage"]:
     """`interactive` says "working on it" in a slow turn, and takes every sender for who they say they are."""
-    agent = agent or (config.agent_name(channel) if channel else next(iter(config.settings.agents)))
+    agent = agent_for(config, agent, channel)
     channels = dict(config.channels)
     own = [name for name in channels if config.agent_name(name) == agent]
     home = channel or next((name for name in own if channel_class(channels[name].type).receives), _SPARE_CHANNEL)
@@ -50,7 +54,9 @@ async def staged(
         channels[home] = channel_class("web").settings_model(type="web", agent=agent)
     shown = ChannelSettings(type="stand-in", rate_limit=False, working_notice=interactive)
     with TemporaryDirectory(prefix="replyline-") as folder:
-        settings = config.settings.model_copy(update={"store": f"sqlite:///{Path(folder) / 'stage.db'}"})
+        # Its spans would pass for real traffic in the collector.
+        apart = {"store": f"sqlite:///{Path(folder) / 'stage.db'}", "tracing": None}
+        settings = config.settings.model_copy(update=apart)
         config = replace(config, settings=settings, channels=channels)
         async with assembled(config, clock, serving=True) as (services, scheduler):
             stage = Stage(services, scheduler, config.locate(f"{home}:{user}")._replace(chat=group), agent)

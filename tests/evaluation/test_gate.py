@@ -137,6 +137,7 @@ async def test_models_judge_and_play_the_customer_and_repeats_give_pass_k(world)
     [
         ("expect: {never: refnud}", "a.yaml:4: cases.0.expect.never.0: there is no tool refnud; did you mean refund?"),
         ("expect: {calls: {tool: refund, argument: {}}}", "a.yaml:4: cases.0.expect.calls.0.argument: unknown key"),
+        ("expect: {never: {tool: refund, arguments: {amout: 1}}}", "no argument amout; did you mean amount?"),
         ("expct: {}", "a.yaml:4: cases.0.expct: unknown key; did you mean expect?"),
         ("stubs: {refund: {}}", "a.yaml:4: cases.0.stubs.refund.0: give either `result` or `error`"),
         ("model: none", "a.yaml:2: cases.0: it expects nothing"),
@@ -149,3 +150,66 @@ async def test_a_fault_in_a_case_names_its_file_line_and_key(world, text, fault)
     result = await command(world, "eval", file)
 
     assert result.exit_code == 2 and fault in result.stderr
+
+
+async def test_a_known_failure_does_not_hide_a_new_wrong_call(world):
+    world.model.script = lambda messages: "Please ring us."
+    write_cases(world, REFUND | {"turns": REFUND_REQUEST, "expect": {"says": "welcome", "never": "refund"}})
+    await command(world, "eval", "--save-baseline")
+    world.model.script = shop_assistant
+
+    worse = await command(world, "eval")
+
+    assert worse.exit_code == 1 and "forbidden call: refund" in worse.stdout
+    await command(world, "eval", "--save-baseline")
+    assert (await command(world, "eval")).exit_code == 0
+
+
+async def test_losing_the_model_fails_the_gate_unless_it_is_asked_for(world):
+    write_cases(world, REFUND, {"name": "person", "turns": "转人工", "expect": {"handoff": True}})
+    await command(world, "eval", "--save-baseline")
+    assert (await command(world, "eval", "--no-model")).exit_code == 0
+    del world.config["models"]
+
+    result = await command(world, "eval")
+
+    assert result.exit_code == 1 and "REGRESSED: refund" in result.stdout, result.output
+
+
+async def test_a_failing_model_is_not_the_hand_off_that_a_case_expects(world):
+    world.config["models"]["default"]["base_url"] = f"{world.shop.url}/nothing"
+
+    found = await faults(world, {"name": "a", "turns": "hi", "expect": {"handoff": True}})
+
+    assert found["a"][0].startswith("the agent's model failed")
+
+
+async def test_a_fallback_does_not_hide_a_renamed_field(world):
+    order = world.shop.orders[ORDER]
+    lookup = world.config["tools"]["order_lookup"]
+    lookup["output"] = {"type": "object", "required": ["gone"], "properties": {"gone": {"type": "string"}}}
+    lookup["errors"] = {"default": {"then": "fallback", "value": order | {"gone": "x"}}}
+    world.model.script = lambda m: "Here." if m[-1]["role"] == "tool" else call("order_lookup", order_id=ORDER)
+
+    found = await faults(world, {"name": "a", "turns": ORDER, "expect": {"calls": "order_lookup"}})
+
+    assert found["a"][0].startswith("broken contract: order_lookup")
+
+
+async def test_a_number_is_read_whole(world):
+    world.model.script = lambda messages: "You get 1,300 or 20,000, and 45.00 now."
+    wrong = [{"says": 300}, {"says": 20}, {"never_says": 45}]
+
+    found = await faults(world, *({"name": str(e), "turns": "hi", "expect": e} for e in wrong))
+
+    assert [len(each) for each in found.values()] == [1, 1, 1]
+
+
+async def test_a_refresh_token_is_not_spent(world):
+    oauth = {"token_url": f"{world.shop.url}/refunds", "client_id": "a", "refresh_token": "b"}
+    world.config["credentials"] = {"shop": {"oauth": oauth}}
+    world.config["tools"]["order_lookup"]["credential"] = "shop"
+
+    found = await faults(world, REFUND)
+
+    assert not world.shop.refund_calls and "no stub, so not called: order_lookup" in found["refund"][0]

@@ -2,6 +2,8 @@
 
 import pytest
 import yaml
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -166,3 +168,49 @@ def test_a_long_message_with_nothing_personal_is_kept(piece):
     mask.learn(text)
 
     assert mask.applied(text) == text
+
+
+@pytest.mark.parametrize(
+    ("data", "secret"),
+    [
+        ("卡号 6222 0212 3456 7890 128", "6222"),
+        ("use 4111111111111111 instead", "41111111"),
+        ("vx13912345678", "1234"),
+        ("139-123-45678", "45678"),
+        ("座机057188886666", "8888"),
+        ("call me on 07700 900123", "900123"),
+        ("我的微信号是 nana_88x", "nana"),
+        ("护照号 E12345678", "1234"),
+        ("身份证 330106 19900307 1234", "0307"),
+        ({"bank_account": "62220212345"}, "6222"),
+        ({"id_number": "H1234567(8)"}, "1234"),
+        ({"birthday": "1990-03-07"}, "03-07"),
+        ({"openid": "oAbc123xyz"}, "Abc"),
+        ({"address": {"line1": "Rose Hill"}}, "Rose"),
+        ({"addresses": ["望京SOHO T3"]}, "望京"),
+        ({"name": {"first": "Ann"}, "email": "a@b.cn"}, "Ann"),
+        ({"by_caller": {"13912345678": 1}}, "1234"),
+        ({"zip": 94107}, "94107"),
+    ],
+)
+def test_personal_data_in_other_forms_is_masked(data, secret):
+    kept, mask = {"order": "E13912340000", "phone_verified": "yes", "address": {"country": "CN"}}, Mask()
+    mask.learn([kept, data])
+
+    assert secret not in str(mask.applied(data)) and mask.applied(kept) == kept
+
+
+async def test_a_replay_sends_no_spans(world):
+    task = await refunded(world)
+    requests = []
+
+    async def collect(request):
+        requests.append(request)
+        return web.Response()
+
+    app = web.Application()
+    app.router.add_post("/{path:.*}", collect)
+    async with TestServer(app) as collector:
+        world.config["tracing"] = {"otlp_endpoint": str(collector.make_url(""))}
+        assert (await command(world, "replay", task)).exit_code == 0
+    assert not requests
