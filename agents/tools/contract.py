@@ -112,12 +112,6 @@ class ToolSettings(Settings):
         """The facts that must be known before it is held, and unchanged when it runs."""
         return [*self.recheck, *(self.approval.facts if self.approval else ())]
 
-    @property
-    def helpers(self) -> set[str]:
-        """The tools that it falls back on, is undone by and is settled by."""
-        named = (*self.errors.values(), self.undo, self.status)
-        return {each.tool for each in named if each and each.tool}
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if sum(getattr(self, source) is not None for source in _SOURCES) != 1:

@@ -52,8 +52,8 @@ _NAMED = re.compile(
 _KEYS = {
     "phone": re.compile(r"(?:phone|mobile|(?<![a-z])tel)(?:s|[_ ]?(?:numbers?|num|no)|_?\d)?$|电话|手机", re.I),
     "name": re.compile(
-        r"(?:first|last|full|real|nick|user|customer|buyer|contact|recipient|receiver|consignee|given|family|sur)[_ ]?name$"
-        r"|^(?:recipient|receiver|consignee|contact)$|姓名|收件人|收货人|联系人",
+        r"(?:first|last|full|real|nick|user|customer|buyer|contact|recipient|receiver|consignee|given|family|sur)"
+        r"[_ ]?name$|^(?:recipient|receiver|consignee|contact)$|姓名|收件人|收货人|联系人",
         re.I,
     ),
     "address": re.compile(r"(?<!mail_)(?<!mail)addr(?:ess(?:es)?)?(?:_?line|_?detail)?_?[12]?$|street|地址", re.I),

@@ -1,6 +1,7 @@
 """What every channel must do, as tests that a subclass inherits."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Collection
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -31,7 +32,7 @@ def _needs(*features: str) -> Callable[[TestT], TestT]:
 
 
 @pytest.mark.asyncio
-class ChannelContract:
+class ChannelContract(ABC):
     """Subclass it under a name that starts with `Test`, and supply `platform`."""
 
     #: What the platform does not have. The tests that need it are not collected.
@@ -44,9 +45,9 @@ class ChannelContract:
             for name in _NEEDING[feature]:
                 setattr(cls, name, None)
 
+    @abstractmethod
     def platform(self) -> FakePlatform:
         """A new fake, not yet started."""
-        raise NotImplementedError("return the channel's FakePlatform from `platform`")
 
     async def deliver_raw(self, platform: Any, body: bytes) -> None:
         """Hand over bytes in place of a message. Override it to sign them, or to put them on a socket."""
