@@ -33,6 +33,10 @@ class AgentState(Struct, omit_defaults=True):
     #: The latest that the user has sent, each with the number of its event.
     files: list[tuple[int, File]] = []
 
+    @property
+    def awaits_answer(self) -> bool:
+        return any(task.asked_at is not None for task in self.tasks.values())
+
     def calls(self) -> Iterator[Call]:
         """Newest first."""
         for entry in reversed(self.transcript):

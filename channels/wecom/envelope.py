@@ -57,6 +57,10 @@ class Envelope:
             raise Forbidden("the message is for another company; check `corp_id`")
         return frame[20:end]
 
+    def open_echo(self, query: Mapping[str, str]) -> bytes:
+        """The answer to the GET with which WeCom tries a callback URL."""
+        return self.open(query, query.get("echostr", ""))
+
     def open_xml(self, query: Mapping[str, str], body: bytes) -> dict[str, str]:
         if not (encrypted := xml_fields(body).get("Encrypt")):
             raise Malformed("the body has no <Encrypt>")

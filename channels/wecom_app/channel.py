@@ -33,7 +33,7 @@ class WeComApp(Channel[WeComAppSettings]):
 
     async def webhook(self, request: web.Request, body: bytes) -> web.StreamResponse:
         if request.method == "GET":
-            return web.Response(body=self._envelope.open(request.query, request.query.get("echostr", "")))
+            return web.Response(body=self._envelope.open_echo(request.query))
         fields = self._envelope.open_xml(request.query, body)
         if fields.get("MsgType", "event") != "event" or fields.get("Event") == "template_card_event":
             await self.host.accept(self._inbound(fields))

@@ -32,7 +32,7 @@ class Callbacks:
 
     async def webhook(self, request: web.Request, raw: bytes) -> web.StreamResponse:
         if request.method == "GET":
-            return web.Response(body=self._envelope.open(request.query, request.query.get("echostr", "")))
+            return web.Response(body=self._envelope.open_echo(request.query))
         if not (encrypted := string(parsed(raw) or {}, "encrypt")):
             raise Malformed('expected JSON such as {"encrypt": "..."}')
         if (body := parsed(self._envelope.open(request.query, encrypted))) is None:

@@ -46,7 +46,7 @@ class WeComKf(Channel[WeComKfSettings]):
 
     async def webhook(self, request: web.Request, body: bytes) -> web.StreamResponse:
         if request.method == "GET":
-            return web.Response(body=self._envelope.open(request.query, request.query.get("echostr", "")))
+            return web.Response(body=self._envelope.open_echo(request.query))
         fields = self._envelope.open_xml(request.query, body)
         account = fields.get("OpenKfId", "")
         if fields.get("Event") == "kf_msg_or_event" and account and self.settings.open_kfid in ("", account):

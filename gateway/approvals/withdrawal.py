@@ -29,7 +29,7 @@ def is_asked(conversation: Conversation, text: str) -> bool:
     state = conversation.state
     if not state.approvals or state.silenced or len(text) > 100 or not _open(conversation):
         return False
-    if any(task.asked_at is not None for task in state.agent.tasks.values()):
+    if state.agent.awaits_answer:
         return False  # it may be the answer to that task's question
     if _WITHDRAWS.search(fold(text)) and not _NOT_MEANT.search(fold(text)):
         return True

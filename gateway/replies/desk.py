@@ -75,7 +75,7 @@ def take_reply(conversation: Conversation, message: Message, links: list[Link]) 
         return False
     names = (inbound.sender_name, inbound.sender, person.name if person else "")
     # In a group, nobody's plain yes can be taken for the answer to one question.
-    asking = is_shared or any(task.asked_at is not None for task in state.agent.tasks.values())
+    asking = is_shared or state.agent.awaits_answer
     context = Context(message.written_at, links, conversation.verified, person is not None, asking, names)
     found = match(state.desk, inbound, context)
     sent, loose = files.kept(inbound.attachments), state.desk.loose_files

@@ -8,9 +8,8 @@ import msgspec
 from agents.tools.failure import ToolFailure
 from agents.tools.sources.base import Attempt, Connections
 from agents.tools.sources.encoding import Encoder
+from agents.tools.sources.results import LONGEST_DETAIL, too_large
 from agents.tools.sources.settings import HttpSource
-
-_LONGEST_DETAIL = 500
 
 
 def _session(*, force_close: bool) -> aiohttp.ClientSession:
@@ -67,7 +66,7 @@ async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
     async for chunk in response.content.iter_any():
         body += chunk
         if len(body) > limit:
-            raise ToolFailure("bad_response", f"the response is over {limit} bytes", uncertain=True)
+            raise too_large(limit)
     return bytes(body)
 
 
@@ -82,7 +81,7 @@ def _interpret(response: aiohttp.ClientResponse, body: bytes) -> Any:
     if status == 401:
         raise ToolFailure("unauthorized", "HTTP 401")
     if status >= 400:
-        detail = "" if is_page else body[:_LONGEST_DETAIL].decode(errors="ignore")
+        detail = "" if is_page else body[:LONGEST_DETAIL].decode(errors="ignore")
         raise ToolFailure("not_found" if status == 404 else "refused", f"HTTP {status} {detail}".strip())
     if status >= 300:
         raise ToolFailure("bad_response", f"HTTP {status}: redirects are not followed", uncertain=True)
