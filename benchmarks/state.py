@@ -12,7 +12,7 @@ import structlog
 
 from benchmarks.rig import rig
 from gateway import scheduler as scheduling
-from gateway.conversation import events
+from gateway.conversation.decoding import decode
 from gateway.conversation.state import State
 from tests.fakes.model import call
 
@@ -67,7 +67,7 @@ def report_storage(database, turns):
         for seq, body in db.execute("SELECT seq, body FROM events ORDER BY conversation, seq"):
             if seq == 1:
                 state = State()
-            at, _, event = events.decode(body)
+            at, _, event = decode(body)
             state.apply(event, seq, at)
             count, logged = count + 1, logged + len(body.encode())
             per_event += len(msgspec.json.encode(state))

@@ -9,6 +9,7 @@ from gateway.api.errors import ApiError
 from gateway.api.idempotency import KEPT_FOR
 from gateway.api.operation import Call, Given, Name, Operation, OptionalText, Paging, one_of
 from gateway.conversation import events, inputs
+from gateway.conversation.decoding import decode
 from gateway.records import TicketRecord
 from gateway.store import locks
 from gateway.tickets.state import HELP_DESK
@@ -52,7 +53,7 @@ async def act_on_ticket(call: Call, given: TicketAction) -> TicketRecord:
     post = inputs.StaffAction(inputs.OUTSIDE, call.target, given.action, given.text, person=given.by or "")
     await call.carry_out(conversation, post)
     stored = (await store.load(conversation, use_snapshot=False)).events[int(since or 0) :]
-    happened, record = [events.decode(body)[2] for body in stored], await get_ticket(call)
+    happened, record = [decode(body)[2] for body in stored], await get_ticket(call)
     refused = any(isinstance(e, events.Ignored | events.SetAside) and e.key == call.input_key for e in happened)
     if not refused and _took_effect(given, happened, record):
         return record

@@ -13,6 +13,7 @@ from gateway import display, ids
 from gateway.api.operation import Call
 from gateway.console.passes import digest
 from gateway.conversation import events
+from gateway.conversation.decoding import decode
 from gateway.people import Person
 from gateway.phrases import Locale, phrases_in
 from gateway.records import ApprovalRecord, TicketRecord
@@ -112,7 +113,7 @@ class Visit:
     async def history(self, conversation: str) -> list[events.Record]:
         """Also of a channel that has left the configuration."""
         stored = await self.services.store.load(conversation, use_snapshot=False)
-        return await asyncio.to_thread(list, map(events.decode, stored.events))
+        return await asyncio.to_thread(list, map(decode, stored.events))
 
     def name_of(self, *keys: str) -> str:
         return ", ".join(self.say("operator") if key == HELP_DESK else self.services.people.name(key) for key in keys)

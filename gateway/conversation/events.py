@@ -1,10 +1,7 @@
 """What the gateway writes to a conversation's log. Events are stored: a tag or a field is never renamed or reused."""
 
-from functools import reduce
-from operator import or_
-from typing import Any, Literal
+from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from agents.events import AgentEvent, File, Gate
@@ -292,13 +289,6 @@ class TicketClosed(TicketEvent):
     note: str = ""
 
 
-def _leaves(base: type) -> list[type]:
-    children: list[type] = base.__subclasses__()
-    return [leaf for child in children for leaf in _leaves(child) or [child]]
-
-
 Event = AgentEvent | GatewayEvent
 #: When it happened, the number of the event that caused it (0 if an input did), and the event.
 Record = tuple[float, int, Event]
-_STORED: Any = reduce(or_, [*_leaves(AgentEvent), *_leaves(GatewayEvent)])
-decode = msgspec.json.Decoder(tuple[float, int, _STORED]).decode

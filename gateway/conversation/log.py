@@ -17,6 +17,7 @@ from agents.journal import Sender
 from gateway import ids
 from gateway.backoff import backoff
 from gateway.conversation import events, links
+from gateway.conversation.decoding import decode
 from gateway.conversation.inputs import Post
 from gateway.conversation.state import SNAPSHOT_FORMAT, State
 from gateway.people import Person
@@ -70,7 +71,7 @@ class Conversation:
         if loaded.snapshot and not self._restore(loaded.snapshot):
             loaded = await services.store.load(key, use_snapshot=False)
         for seq, body in enumerate(loaded.events, loaded.version - len(loaded.events) + 1):
-            at, _, event = events.decode(body)
+            at, _, event = decode(body)
             self.state.apply(event, seq, at)
             self._until_snapshot -= len(body)
             if seq % 1000 == 0:
@@ -92,7 +93,7 @@ class Conversation:
     async def history(self) -> list[events.Record]:
         """Every committed event."""
         loaded = await self.services.store.load(self.key, use_snapshot=False)
-        return [events.decode(body) for body in loaded.events]
+        return [decode(body) for body in loaded.events]
 
     @property
     def person(self) -> Person | None:

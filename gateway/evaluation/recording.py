@@ -11,6 +11,7 @@ from agents import events as agent
 from agents.model import Answer, ToolCall
 from agents.prompt import NEEDS_PERSON
 from gateway.conversation import events, inputs
+from gateway.conversation.decoding import decode
 from gateway.conversation.state import State
 from gateway.evaluation.cases import LONGEST_TEXT
 from gateway.evaluation.observed import calls_in, observe
@@ -42,7 +43,7 @@ async def recording_of(services: Services, id: str) -> Recording:
     if (found := await story.find(services, id)) is None:
         raise NotRecorded("it names no task, or several; `replyline trace` lists what matches")
     bodies = (await services.store.load(found.conversation, use_snapshot=False)).events
-    records, last = [events.decode(body) for body in bodies], found.numbers[-1]
+    records, last = [decode(body) for body in bodies], found.numbers[-1]
     while last < len(records) and not _is_input(records[last][2]) and records[last][0] - records[last - 1][0] < 1:
         last += 1
     first, before = _beginning(records[:last], found.numbers[0] - 1)

@@ -17,6 +17,7 @@ from gateway import customers
 from gateway.clock import ManualClock
 from gateway.config import Config
 from gateway.conversation import events
+from gateway.conversation.decoding import decode
 from gateway.evaluation import actors, judging
 from gateway.evaluation.cases import LONGEST_TEXT, Case, Customer, Expect, Hook, Turn
 from gateway.evaluation.observed import observe
@@ -195,7 +196,7 @@ class _Play:
             await stage.settle()
         for key, count in self._read.items():
             stored = (await self._services.store.load(key, use_snapshot=False)).events
-            self.run.log += [events.decode(body)[2] for body in stored[count:]]
+            self.run.log += [decode(body)[2] for body in stored[count:]]
             self._read[key] = len(stored)
 
     async def _improvise(self, customer: Customer) -> None:

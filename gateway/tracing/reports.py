@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from gateway.conversation import events
+from gateway.conversation.decoding import decode
 from gateway.conversation.state import State
 from gateway.metrics.recoveries import Recovery, settled_by
 from gateway.records import ApprovalRecord, DecisionRecord
@@ -68,7 +68,7 @@ async def recovery(store: Store, period: Period) -> AsyncIterator[Row]:
 
 def _attempts(bodies: list[str]) -> Iterator[tuple[float, Recovery]]:
     state = State()
-    for seq, (at, _, event) in enumerate(map(events.decode, bodies), 1):
+    for seq, (at, _, event) in enumerate(map(decode, bodies), 1):
         state.apply(event, seq, at)
         yield from ((at, each) for each in settled_by(event, state.agent))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from agents.events import Heard, TaskEvent, TaskJoined, TaskStarted
 from gateway.conversation import events
+from gateway.conversation.decoding import decode
 
 #: Every body is [at, cause, {"t": tag, ...}], and a quote inside a text is escaped.
 _TAKES_UNREAD = ('{"t":"TaskStarted"', '{"t":"TaskJoined"')
@@ -42,7 +43,7 @@ def story_of(conversation: str, bodies: list[str], subject: str) -> Story | None
         start -= 1
     picker, picked, unread = _Picker(story.task, story.items), {}, {}
     for number, body in enumerate(bodies[start:], start + 1):
-        event = (record := events.decode(body))[2]
+        event = (record := decode(body))[2]
         is_ours = picker.takes(event)
         if is_ours:
             picked[number] = record
@@ -61,14 +62,14 @@ def story_of(conversation: str, bodies: list[str], subject: str) -> Story | None
 def desk_side(bodies: list[str], items: Collection[str]) -> list[events.Record]:
     picker = _Picker("", set(items))
     start = min(_first(bodies, item) for item in items)
-    return [record for record in map(events.decode, bodies[start:]) if picker.takes(record[2])]
+    return [record for record in map(decode, bodies[start:]) if picker.takes(record[2])]
 
 
 def latest(bodies: list[str], most: int) -> list[str]:
     """The ids of the last tasks, and of tickets that have none. The newest comes first."""
     found: list[str] = []
     for body in reversed(bodies):
-        match events.decode(body)[2]:
+        match decode(body)[2]:
             case TaskStarted(task=subject, for_call="") | events.TicketOpened(ticket=subject, task=""):
                 found.append(subject)
         if len(found) == most:
@@ -77,14 +78,14 @@ def latest(bodies: list[str], most: int) -> list[str]:
 
 
 def queued(bodies: list[str], message: str) -> events.Queued | None:
-    mentions = (events.decode(body)[2] for body in bodies if message in body)
+    mentions = (decode(body)[2] for body in bodies if message in body)
     return next((event for event in mentions if isinstance(event, events.Queued) and event.id == message), None)
 
 
 def ticket_before(bodies: list[str], message: str) -> str:
     """The ticket that was open when this message was queued, or had just been closed."""
     for body in reversed(bodies[: _first(bodies, message)]):
-        event = events.decode(body)[2]
+        event = decode(body)[2]
         if isinstance(event, events.TicketEvent):
             return event.ticket
         if _reads(event):
@@ -95,7 +96,7 @@ def ticket_before(bodies: list[str], message: str) -> str:
 def _opening(bodies: list[str], subject: str) -> TaskStarted | events.ApprovalRequested | events.TicketOpened | None:
     for body in bodies:
         if subject in body:
-            match event := events.decode(body)[2]:
+            match event := decode(body)[2]:
                 case TaskStarted() if event.task == subject:
                     return event
                 case events.ApprovalRequested() if subject in (event.item, event.call):
@@ -110,7 +111,7 @@ def _first(bodies: list[str], word: str) -> int:
 
 
 def _takes_unread(body: str) -> bool:
-    return any(tag in body for tag in _TAKES_UNREAD) and _reads(events.decode(body)[2])
+    return any(tag in body for tag in _TAKES_UNREAD) and _reads(decode(body)[2])
 
 
 def _reads(event: events.Event) -> bool:

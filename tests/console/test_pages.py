@@ -1,4 +1,5 @@
 from gateway.conversation import events
+from gateway.conversation.decoding import decode
 from gateway.metrics.figures import UNITS
 from tests.console.conftest import link_in, ticket_of
 from tests.world import REFUND_REQUEST
@@ -90,9 +91,7 @@ async def test_an_undelivered_message_is_sent_again_once_and_shows_no_secret(sit
     await site.wecom.say("buyer", "hello")
     await site.wecom.say("sun", "/console")
     store = site.gateway.services.store
-    happened = [
-        events.decode(body)[2] for who in ("buyer", "sun") for body in (await store.load(f"wecom:{who}")).events
-    ]
+    happened = [decode(body)[2] for who in ("buyer", "sun") for body in (await store.load(f"wecom:{who}")).events]
     answer, *_, invitation = [event for event in happened if isinstance(event, events.Queued)]
     await site.wecom.say("other", f"转人工 {answer.id}")
     site.wecom.unknown_users.clear()
