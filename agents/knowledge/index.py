@@ -10,7 +10,7 @@ from agents.knowledge.words import words
 
 _HAN = re.compile("[\u3400-\u9fff]")
 _ID = re.compile(r"[0-9]{5}")
-_AUXILIARIES = set("要能会有")
+_AUXILIARIES = set("要能会有多久")
 
 
 class Index:
