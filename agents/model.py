@@ -11,6 +11,7 @@ from pydantic import Field, SecretStr
 from yarl import URL
 
 from agents.journal import Clock
+from agents.retry_after import retry_after
 from agents.settings import HttpUrl, Settings
 from agents.streaming import Assembly
 
@@ -169,17 +170,14 @@ class Model:
             # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
             return await self._client.post(self._url, content=body, cast_to=bytes, options=_ONCE)
         except status_error as error:
-            status, wait = error.status_code, error.response.headers.get("retry-after", "")
-            raise ModelUnavailable(
-                f"HTTP {status}",
-                transient=status >= 500 or status in _TRANSIENT,
-                retry_after=float(wait) if wait.replace(".", "", 1).isdecimal() else 0.0,
-            ) from None
+            status, wait = error.status_code, retry_after(error.response.headers)
+            transient = status >= 500 or status in _TRANSIENT
+            raise ModelUnavailable(f"HTTP {status}", transient=transient, retry_after=wait) from None
         except any_error as error:
             raise ModelUnavailable(type(error).__name__) from None
 
     async def _stream(self, body: bytes, show: Callable[[str], None]) -> bytes:
-        assembly = Assembly()
+        assembly, shown = Assembly(), 0
         chunks: Any = await self._client.post(
             self._url, content=body, cast_to=object, stream=True, stream_cls=self._stream_type
         )
@@ -187,9 +185,14 @@ class Model:
             async with chunks:
                 async for chunk in chunks:
                     assembly.add(chunk)
+                    # Each draft is checked whole, so only drafts that grow by a share keep the cost linear.
+                    if (written := len(assembly.message["content"])) <= shown + shown // 16:
+                        continue
+                    shown = written
                     text = _REASONING.sub("", assembly.message["content"]).strip()
                     if len(text) > len("<think>") and "tool_calls" not in assembly.message:
                         show(text)
+                    await asyncio.sleep(0)  # chunks that have already arrived are read without a pause
             return msgspec.json.encode(assembly.completion())
         except Exception as error:  # noqa: BLE001 - mid-stream, the SDK lets its transport's own errors through
             raise ModelUnavailable(f"the stream broke ({type(error).__name__})") from None

@@ -20,6 +20,7 @@ class FakeShop(FakeServer):
         #: HTTP statuses to answer with, one for each call. A refund's 5xx comes after it has taken effect.
         self.lookup_failures = []
         self.refund_failures = []
+        self.failure_headers = {}
         #: Clear it to hold a refund's answer back.
         self.may_answer = asyncio.Event()
         self.may_answer.set()
@@ -55,7 +56,9 @@ class FakeShop(FakeServer):
         order_id = request.match_info["order_id"]
         self.lookups.append({"order_id": order_id, **request.query})
         if self.lookup_failures:
-            return web.json_response({"error": "failed"}, status=self.lookup_failures.pop(0))
+            return web.json_response(
+                {"error": "failed"}, status=self.lookup_failures.pop(0), headers=self.failure_headers
+            )
         return web.json_response({"order_id": order_id, **self.orders[order_id]})
 
     async def _refund(self, request):

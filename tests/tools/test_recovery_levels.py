@@ -193,3 +193,18 @@ async def test_a_status_look_up_settles_an_unknown_outcome_and_nothing_is_writte
     ((key, _),) = world.shop.refund_calls
     assert ledger.calls == [("find", {"key": key})]
     assert told in world.wecom.last("buyer").text and len(world.wecom.to("wang")) == tickets
+
+
+@pytest.mark.parametrize(
+    ("status", "wait"), [(429, "20"), (503, "20"), (503, "Mon, 01 Jan 2001 00:00:20 GMT")], ids=["429", "503", "date"]
+)
+async def test_a_retry_waits_as_long_as_the_system_asks(world, status, wait):
+    world.shop.lookup_failures = [status]
+    world.shop.failure_headers = {"Retry-After": wait, "Date": "Mon, 01 Jan 2001 00:00:00 GMT"}
+    await world.start()
+    began = world.clock.now()
+
+    await world.wecom.deliver("buyer", ORDER)
+    await world.until(lambda: len(world.shop.lookups) == 2, step=0.25)
+
+    assert world.clock.now() - began >= 20

@@ -5,6 +5,7 @@ from typing import Any
 import aiohttp
 import msgspec
 
+from agents.retry_after import retry_after
 from agents.tools.failure import ToolFailure
 from agents.tools.sources.base import Attempt, Connections
 from agents.tools.sources.encoding import Encoder
@@ -74,10 +75,10 @@ def _interpret(response: aiohttp.ClientResponse, body: bytes) -> Any:
     status = response.status
     is_page = "html" in response.content_type or body.lstrip().startswith(b"<")
     if status == 429:
-        wait = response.headers.get("Retry-After", "")
-        raise ToolFailure("throttled", "HTTP 429", transient=True, retry_after=float(wait) if wait.isdecimal() else 0)
+        raise ToolFailure("throttled", "HTTP 429", transient=True, retry_after=retry_after(response.headers))
     if status >= 500 or status == 408:
-        raise ToolFailure("server_error", f"HTTP {status}", transient=True, uncertain=True)
+        wait = retry_after(response.headers)
+        raise ToolFailure("server_error", f"HTTP {status}", transient=True, uncertain=True, retry_after=wait)
     if status == 401:
         raise ToolFailure("unauthorized", "HTTP 401")
     if status >= 400:

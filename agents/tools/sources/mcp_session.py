@@ -16,6 +16,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client import stdio
 from mcp.client.streamable_http import streamable_http_client
 
+from agents.retry_after import retry_after
 from agents.tools.failure import ToolFailure
 from agents.tools.sources.settings import McpSource, revealed
 
@@ -51,7 +52,7 @@ def server_key(source: McpSource) -> str:
 
 
 def http_failure(response: httpx2.Response) -> ToolFailure:
-    code, wait = response.status_code, response.headers.get("Retry-After", "")
+    code = response.status_code
     broke = code >= 500 or code == 408
     return ToolFailure(
         "server_error" if broke else {401: "unauthorized", 429: "throttled"}.get(code, "refused"),
@@ -59,7 +60,7 @@ def http_failure(response: httpx2.Response) -> ToolFailure:
         status=str(code),
         transient=broke or code == 429,
         uncertain=broke,
-        retry_after=float(wait) if wait.isdecimal() else 0,
+        retry_after=retry_after(response.headers),
     )
 
 
