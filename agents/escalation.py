@@ -1,7 +1,7 @@
 """When a person is brought in, and who."""
 
 from collections.abc import Callable
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -57,6 +57,11 @@ class EscalationSettings(Settings):
     def count(self, reason: str, fits: Callable[[Rule], bool] = lambda _: True) -> int:
         counts = (rule.after for rule in self.rules if rule.reason == reason and rule.after and fits(rule))
         return next(counts, _DEFAULT_COUNTS[reason])
+
+
+def rank(priority: str) -> int:
+    """Higher is more pressing."""
+    return get_args(Priority).index(priority)
 
 
 def default_priority(reason: str) -> Priority:

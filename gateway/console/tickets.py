@@ -1,8 +1,11 @@
 """The ticket queue, and one ticket."""
 
+import asyncio
+
 import msgspec
 from aiohttp import web
 
+from agents.escalation import rank
 from gateway import records
 from gateway.api import tickets as api
 from gateway.api.errors import ApiError
@@ -12,7 +15,6 @@ from gateway.console.visit import Visit
 from gateway.records import TicketRecord
 from gateway.tickets.state import HELP_DESK
 
-_PRIORITIES = ("urgent", "high", "normal", "low")
 _MOST_TURNS = 300
 
 
@@ -28,8 +30,8 @@ async def home(visit: Visit) -> web.Response:
 async def show_queue(visit: Visit) -> web.Response:
     found = await listing.of(visit, "tickets", visit.sees_ticket)
     if found.is_open:
-        found.items.sort(key=lambda ticket: (_PRIORITIES.index(ticket.priority), ticket.created_at))
-    return visit.page("queue", listing=found)
+        found.items.sort(key=lambda ticket: (-rank(ticket.priority), ticket.created_at))
+    return await asyncio.to_thread(visit.page, "queue", listing=found)  # thousands of rows would hold the loop
 
 
 async def show_ticket(visit: Visit, status: int = 200, problem: str = "") -> web.Response:

@@ -257,6 +257,12 @@ class TicketOpened(TicketEvent):
     priority: str = "normal"
 
 
+class TicketRanked(TicketEvent):
+    """A further reason has made it more pressing."""
+
+    priority: str
+
+
 class TicketTimed(TicketEvent):
     """When it is next looked at, and how often its team has been reminded of it."""
 

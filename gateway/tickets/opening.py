@@ -2,6 +2,7 @@
 
 import structlog
 
+from agents.escalation import rank
 from agents.events import File
 from gateway import ids, records
 from gateway.conversation import events, offers
@@ -24,8 +25,9 @@ log = structlog.get_logger()
 def escalate(conversation: Conversation, reason: str, detail: str = "", task: str = "") -> None:
     """Open the ticket, or add to the one that is open."""
     state, phrases = conversation.state, conversation.staff_phrases
+    team, priority = routing.route(conversation, reason, detail)
     if (ticket := state.ticket) is None:
-        team, priority = routing.route(conversation, reason, detail)
+        team = team or conversation.agent.escalation.to
         conversation.record(events.TicketOpened(ids.new_id()[:12], team, reason, detail, task, priority))
         assert state.ticket
         give_to_team(conversation, state.ticket)
@@ -34,9 +36,14 @@ def escalate(conversation: Conversation, reason: str, detail: str = "", task: st
     text = phrases("ticket_also", reason=phrases(f"reason_{reason}"), detail=detail)
     is_repeat = (reason, detail) == (ticket.reason, ticket.detail) or ("", text) in ticket.notes
     is_known = is_repeat and reason in _SAID_ONCE
-    if reason not in _NO_NEWS and not is_known:
+    if is_graver := rank(priority) > rank(ticket.priority):
+        conversation.record(events.TicketRanked(ticket.id, priority))
+    if is_graver or (reason not in _NO_NEWS and not is_known):
         conversation.record(events.TicketNoted(ticket.id, "", text))
-        offers.update(conversation, ticket.id, quoted(text))
+        if is_graver and team and team != ticket.team and not ticket.with_staff:
+            pass_on(conversation, ticket, team)
+        else:
+            offers.update(conversation, ticket.id, quoted(text))
         publish(conversation, ticket, "updated")
     if is_adrift(ticket):
         offer_to_team(conversation, ticket)
@@ -48,6 +55,13 @@ def tell_user(conversation: Conversation, task: str = "", *, sorry: bool = False
         return
     text = _outlook(conversation, ticket)
     conversation.send(f"{conversation.phrases('sorry')}\n{text}" if sorry else text, "notice", task=task)
+
+
+def pass_on(conversation: Conversation, ticket: Ticket, team: str) -> None:
+    """Take an unclaimed ticket away from those who have it."""
+    name = conversation.services.people.name(team)
+    offers.recall(conversation, ticket.id, conversation.staff_phrases("ticket_passed_on", to=name))
+    hand_on(conversation, ticket, "", team)
 
 
 def hand_on(conversation: Conversation, ticket: Ticket, person: str, team: str) -> None:

@@ -10,12 +10,13 @@ from agents.workflows import expressions
 from gateway.conversation.log import Conversation
 
 
-def route(conversation: Conversation, reason: str, detail: str) -> tuple[str, str]:
-    settings, known = conversation.agent.escalation, _reads(conversation)
-    for rule in settings.rules:
+def route(conversation: Conversation, reason: str, detail: str) -> tuple[str | None, str]:
+    """The team, if a rule names one, and the priority."""
+    known = _reads(conversation)
+    for rule in conversation.agent.escalation.rules:
         if rule.reason == reason and (rule.when == detail if reason == "facts" else _holds(rule, known)):
-            return rule.to or settings.to, rule.priority or default_priority(reason)
-    return settings.to, default_priority(reason)
+            return rule.to, rule.priority or default_priority(reason)
+    return None, default_priority(reason)
 
 
 def rule_met(settings: EscalationSettings, state: AgentState, task: Task) -> str | None:

@@ -26,6 +26,8 @@ def act(conversation: Conversation, post: StaffAction) -> None:
     if ticket.owner not in ("", person.key) and not may_overrule:
         offers.answer(conversation, post, phrases("claimed_by", name=people.name(ticket.owner)))
         return
+    if post.files and post.action in ("claim", "close"):
+        offers.answer(conversation, post, phrases("files_not_relayed"))
     match post.action:
         case "claim" | "reply":
             _claim(conversation, ticket, person, post)
@@ -103,6 +105,8 @@ def _transfer(conversation: Conversation, ticket: Ticket, person: Person, post: 
         conversation.record(events.TicketNoted(ticket.id, person.key, note))
     offers.recall(conversation, ticket.id, phrases("transferred", name=person.name, to=people.name(target)))
     opening.hand_on(conversation, ticket, person.key, target)
+    if post.files:
+        offers.update(conversation, ticket.id, phrases("colleague_sent", name=person.name), files=post.files)
 
 
 def _close(conversation: Conversation, ticket: Ticket, person: Person, post: StaffAction) -> None:

@@ -39,6 +39,8 @@ def apply_ticket(ticket: Ticket | None, event: events.TicketEvent, at: float) ->
             ticket.owner, ticket.with_staff = event.person, True
         case events.TicketTransferred():
             ticket.team, ticket.owner = event.team, ""
+        case events.TicketRanked():
+            ticket.priority = event.priority
         case events.TicketTimed():
             ticket.due_at, ticket.raised = event.due_at, event.raised
         case events.TicketWarned():

@@ -24,23 +24,14 @@ def look(conversation: Conversation) -> None:
     elif team.next_open(now) not in (now, None):
         opening.set_timer(conversation, ticket, ticket.raised)
     elif ticket.raised and team.next:
-        _pass_on(conversation, ticket, team.next)
+        opening.pass_on(conversation, ticket, team.next)
+        publish(conversation, ticket, "updated")
     else:
         minutes = int(now.timestamp() - ticket.opened_at) // 60
         offers.update(conversation, ticket.id, phrases("ticket_unclaimed", minutes=minutes))
         if opening.is_adrift(ticket):
             opening.offer_to_team(conversation, ticket)
         opening.set_timer(conversation, ticket, ticket.raised + 1)
-
-
-def _pass_on(conversation: Conversation, ticket: Ticket, team: str) -> None:
-    offers.recall(
-        conversation,
-        ticket.id,
-        conversation.staff_phrases("ticket_passed_on", to=conversation.services.people.name(team)),
-    )
-    opening.hand_on(conversation, ticket, "", team)
-    publish(conversation, ticket, "updated")
 
 
 def _may_close(conversation: Conversation, ticket: Ticket) -> bool:

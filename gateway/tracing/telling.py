@@ -120,6 +120,8 @@ class _Teller:
             case events.TicketOpened():
                 opened = f"{event.ticket} opened for {event.team}: {event.reason} {show(event.detail)}".rstrip()
                 yield "ticket", opened + extra(priority=event.priority)
+            case events.TicketRanked():
+                yield "ticket", f"{event.ticket} is now of {event.priority} priority"
             case events.TicketClaimed():
                 yield "ticket", f"{event.ticket} claimed by {event.person}"
             case events.TicketTransferred():

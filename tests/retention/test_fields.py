@@ -5,7 +5,7 @@ from typing import get_args
 from msgspec import inspect
 
 from gateway import records
-from gateway.conversation import events
+from gateway.conversation import decoding
 from gateway.retention import words
 
 #: Wherever they occur, these hold an id that the gateway or a platform has made.
@@ -46,6 +46,7 @@ NO_WORDS = {
     "TaskAsked": "field",
     "TaskStarted": "agent for_call",
     "TicketOpened": "priority reason team",
+    "TicketRanked": "priority",
     "TicketRecord": "owner priority reason team",
     "TicketTransferred": "team",
     "TicketWarned": "calls",
@@ -77,7 +78,7 @@ def holds_text(kind, found):
 
 def unerased():
     found = set()
-    for kind in (*get_args(events._STORED), records.ApprovalRecord, records.TicketRecord):
+    for kind in (*get_args(decoding._STORED), records.ApprovalRecord, records.TicketRecord):
         holds_text(inspect.type_info(kind), found)
     return found
 

@@ -166,3 +166,16 @@ async def test_a_crowded_pack_fits_one_screen_and_the_customers_words_follow_who
     assert len(pack) < 800 and pack.count("\n") < 20 and "E000000004" in pack and "13800138000" in rest
     await world.mail.say("someone@home.example", "转人工")
     assert "身份未验证" in world.wecom.last("wang").text
+
+
+async def test_files_with_a_command_are_not_dropped_in_silence(world):
+    mail, wang, sun = await staffed(world, "mail")
+    await world.start()
+    await world.wecom.say("buyer", "转人工")
+
+    await mail.say(wang, "/transfer tech", quote=mail.last(wang), files=[("log.png", PNG)])
+    await mail.say(sun, "/close", quote=mail.to(sun)[0], files=[("receipt.png", PNG + b"receipt")])
+
+    assert files_of(mail, sun) == [PNG] and not files_of(world.wecom, "buyer")
+    assert any("附件不会转给客户" in text for text in mail.texts(sun))
+    assert (await record(world)).status == "closed"

@@ -3,6 +3,7 @@
 import pytest
 from typer.testing import CliRunner
 
+from gateway import records
 from gateway.cli import app
 from tests.fakes.model import call, calls
 from tests.world import REFUND_REQUEST
@@ -118,3 +119,23 @@ async def test_faults_name_their_key(world):
         ({"reason": "facts", "when": "order.total > 1"}, ".when: "),
     ]:
         assert f"escalation.rules.0{expected}" in faults({}, wrong)
+
+
+@pytest.mark.parametrize("is_claimed", [False, True])
+async def test_a_graver_reason_raises_an_open_ticket(world, is_claimed):
+    rule(world, "frustration")
+    await world.start()
+    await world.wecom.say("buyer", "转人工")
+    ticket = world.wecom.last("wang")
+    if is_claimed:
+        await world.wecom.say("wang", f"{ticket.reference} /claim")
+
+    await world.wecom.say("buyer", "再不处理我就打 12315 投诉")
+    await world.restart()
+
+    (kept,), _ = await records.listed(world.gateway.services.store, "tickets", open_only=True)
+    if is_claimed:  # its owner reads the customer's words, and nobody takes it from them
+        assert (kept.team, kept.owner) == ("support", "wang") and not world.wecom.to("qian")
+    else:
+        assert (kept.team, kept.priority) == ("tech", "urgent")
+        assert "【紧急】" in world.wecom.texts("qian")[0] and "已转给tech" in world.wecom.last("wang").text

@@ -56,6 +56,8 @@ status_failed: failed
 status_declined: not carried out
 customer_added: "The customer says:\n{text}"
 colleague_noted: "{name} noted:\n{text}"
+colleague_sent: "{name} sent files with it. The customer does not see them."
+files_not_relayed: Files sent with a command do not reach the customer. They do if you send them with the reference alone, while the ticket is open.
 you_noted: Noted. The customer does not see it.
 you_claimed: The ticket is yours, and the agent is silent. When you are done, send its reference and /close.
 approvals_are_paused: These approvals are paused, and are asked for again when you close.

@@ -56,6 +56,8 @@ status_failed: 执行失败
 status_declined: 未执行
 customer_added: "客户说：\n{text}"
 colleague_noted: "{name}的备注：\n{text}"
+colleague_sent: "{name}随工单转来了附件，客户看不到。"
+files_not_relayed: 随命令发送的附件不会转给客户。如需转给客户，请在结单前只带编号发送。
 you_noted: 已备注，客户看不到。
 you_claimed: 您已接单，助手不再发言。处理完请带编号回复 /结单。
 approvals_are_paused: 以上审批已暂停，结单后会重新发起。
