@@ -5,6 +5,7 @@ import html
 import re
 from email.header import Header
 from email.utils import formatdate
+from itertools import groupby
 from urllib.parse import quote
 
 from channels.email import subjects, threads
@@ -13,6 +14,7 @@ from channels.markdown import translate
 from channels.messages import Media, Outbound
 
 _FIRST_LINE = 80
+_BULLET = "· "
 #: Characters of a file's name that, once encoded, still fit one header line.
 _LONGEST_NAME = 75
 # A message/* or multipart/* part may not be in base64.
@@ -49,8 +51,16 @@ def compose(message: Outbound, address: str, now: float) -> bytes:
 
 
 def _page(text: str) -> str:
-    lines = html.escape(text).replace("\n", "<br>")
-    return f'<!DOCTYPE html>\n<html><body><div style="white-space:pre-wrap">{lines}</div></body></html>\n'
+    """A request or a ticket: its first line is the heading, and lines that start with a dot are a list."""
+    heading, *lines = html.escape(text).split("\n")
+    blocks = [f"<h3>{heading}</h3>"]
+    for is_list, run in groupby(lines, lambda line: line.startswith(_BULLET)):
+        if is_list:
+            items = "".join(f"<li>{line.removeprefix(_BULLET)}</li>" for line in run)
+            blocks.append(f'<ul style="margin:0 0 .5em">{items}</ul>')
+        else:
+            blocks.append(f'<div style="white-space:pre-wrap">{"<br>".join(run)}</div>')
+    return f"<!DOCTYPE html>\n<html><body>{''.join(blocks)}</body></html>\n"
 
 
 def _text_part(subtype: str, text: str) -> bytes:
