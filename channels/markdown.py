@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
 
 _FORMATTED = re.compile(r"\*\*|`|\]\(|^#{1,6} ", re.MULTILINE)
+_INLINE_MARK = re.compile(r"[*`\[\r\0]")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _FENCE = re.compile(r"\s*```[\w+-]*\s*")
 #: Stars that mask or multiply, which CommonMark would pair: 138****1234, li***@shop.example, 2**8, 20*30*40.
@@ -86,6 +87,8 @@ def _lines(text: str, dialect: Dialect) -> Iterator[str]:
 
 
 def _inline(line: str, dialect: Dialect) -> str:
+    if not _INLINE_MARK.search(line):
+        return dialect.escape(line)
     pieces: list[str] = []
     start, url = 0, ""
     marks = {"**": dialect.bold, "*": dialect.italic}

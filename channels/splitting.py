@@ -1,7 +1,7 @@
 """Cuts long text to a platform's limit, with nothing lost."""
 
+import itertools
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Callable
 
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "；", "，", " ")
@@ -11,14 +11,32 @@ _JOINER = "\u200d"
 def first_part(text: str, start: int, limit: int, size: Callable[[str], int]) -> int:
     """Where the part that begins at `start` ends: at a paragraph, line, sentence or character boundary."""
     window = text[start : start + limit]
-    if start + limit >= len(text) and size(window) <= limit:
+    fitting = _fitting(window, limit, size)
+    if start + fitting == len(text):
         return len(text)
-    fitting = bisect_left(range(1, len(window) + 1), True, key=lambda length: size(window[:length]) > limit)
     for cut in _cuts(text, start, fitting):
         # Rendering can make a shorter text larger, as when a cut leaves a marker unpaired.
         if size(text[start:cut]) <= limit:
             return cut
     return start + max(fitting, 1)
+
+
+def _fitting(window: str, limit: int, size: Callable[[str], int]) -> int:
+    """A length that fits, and all but fills the limit. Each `size` renders the text, so it takes few guesses."""
+    short, long, short_size, long_size = 0, len(window), 0, size(window)
+    if long_size <= limit:
+        return long
+    for guesses in itertools.count():
+        if long - short <= 1 or short_size >= limit - limit // 64:
+            break
+        # Size is nearly proportional to length. Where it is not, halving ends the search.
+        share = (limit - short_size) / (long_size - short_size) if guesses < 4 else 0.5
+        length = short + max(int((long - short) * share), 1)
+        if (found := size(window[:length])) <= limit:
+            short, short_size = length, found
+        else:
+            long, long_size = length, found
+    return short
 
 
 def _cuts(text: str, start: int, fitting: int) -> list[int]:

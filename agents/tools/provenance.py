@@ -66,7 +66,9 @@ def _occurs(value: str, sources: str, *, loosely: bool) -> bool:
     start, end = (r"(?:(?<![a-z0-9])|(?<=\+86))", "(?![a-z0-9])")
     if "@" in value:  # li@example.com is not wang.li@example.com
         start, end = start + "(?<![a-z0-9][._+-])", end + "(?![.-][a-z0-9])"
-    return bool(re.search((start if value[0].isascii() else "") + body + (end if value[-1].isascii() else ""), sources))
+    pattern = re.compile((start if value[0].isascii() else "") + body + (end if value[-1].isascii() else ""))
+    # Most values are copied exactly, and `find` gets there far sooner than the pattern does.
+    return bool(pattern.match(sources, max(sources.find(value), 0)) or pattern.search(sources))
 
 
 def _known_text(state: AgentState) -> Iterator[str]:

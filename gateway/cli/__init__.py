@@ -1,5 +1,6 @@
 """The `replyline` command. Each command imports what it needs, so that `--help` is quick."""
 
+import gc
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal
@@ -268,4 +269,5 @@ def replay(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # nearly all objects are freed by their counts, so looking often finds nothing
     app()

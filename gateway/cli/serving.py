@@ -66,7 +66,6 @@ def serve(
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         async with running(config, extend=extend, chaos=chaos) as gateway:
             gc.freeze()  # what start-up has built never dies, so the collector need not walk it
-            gc.set_threshold(20_000)  # a turn's objects are freed by their counts, so looking often finds nothing
             started(gateway.url)
             await stop.wait()
 

@@ -1,5 +1,7 @@
 """Requests and questions that wait for the visitor, and those that they have decided."""
 
+import asyncio
+
 import msgspec
 from aiohttp import web
 
@@ -13,7 +15,7 @@ from gateway.console.visit import Visit
 
 async def show_approvals(visit: Visit, status: int = 200, problem: str = "") -> web.Response:
     found = await listing.of(visit, "approvals", visit.sees_approval)
-    return visit.page("approvals", status=status, problem=problem, listing=found)
+    return await asyncio.to_thread(visit.page, "approvals", status=status, problem=problem, listing=found)
 
 
 async def approval_file(visit: Visit) -> web.Response:

@@ -93,7 +93,7 @@ class Conversation:
     async def history(self) -> list[events.Record]:
         """Every committed event."""
         loaded = await self.services.store.load(self.key, use_snapshot=False)
-        return [decode(body) for body in loaded.events]
+        return await asyncio.to_thread(list, map(decode, loaded.events))
 
     @property
     def person(self) -> Person | None:
