@@ -1,0 +1,1 @@
+"""Every feature on a usual input and on one ten times that."""
