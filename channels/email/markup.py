@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from lxml import etree  # type: ignore[import-untyped]
 
+from channels.email.signatures import DELIMITER
+
 _BLOCK = re.compile(r"p|div|h[1-6]|li|[uod]l|d[dt]|tr|table|blockquote|pre|hr|section|article|header|footer|center")
 _UNSEEN = ("title", "style", "script", "template", "xml")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
@@ -22,6 +24,7 @@ _HOLDS_HISTORY = {
     "ntes-mailmaster-quote",
     "olk_src_body_section",
     "zmail_extra",
+    "history-quote-wrapper",
 }
 _PRECEDES_HISTORY = {"divrplyfwdmsg", "appendonsend", "mail-editor-reference-message-container"}
 _DIVIDER = "-----Original Message-----"
@@ -83,7 +86,8 @@ class _Writer:
         return "\n".join(self._lines)
 
     def _end_line(self, *, even_if_empty: bool = False) -> None:
-        line = _SPACES.sub(" ", "".join(self._pieces)).strip(" ")
+        written = _SPACES.sub(" ", "".join(self._pieces)).lstrip(" ")
+        line = written if written == DELIMITER else written.rstrip(" ")
         self._pieces.clear()
         if line or even_if_empty:
             self._lines.append("> " * min(self._styles[-1].depth, _DEEPEST_QUOTE) + line)

@@ -5,16 +5,17 @@ import re
 from typing import NamedTuple
 
 from channels.email import markers
-from channels.email.signatures import more_of_the_answer, unsigned
+from channels.email.signatures import DELIMITER, more_of_the_answer, unsigned
 from channels.email.threads import token_in
 
 _ENTITY = re.compile(r"&(?:nbsp|gt|lt|amp|quot|#39);")
-_INVISIBLE = str.maketrans({"\xa0": " ", "\ufeff": None, "\u200b": None, "\0": None})
+_LEFT_ESCAPED = re.compile(r"&nbsp;|^&gt;|@[\w.-]{3,100}&gt;", re.MULTILINE)
+_INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b\ufffc\0")
+#: The Bat! quotes with the writer's initials, and some editors with a bar or a colon.
+_RARE_MARK = re.compile(r" ?(?:[A-Z]{1,3}>|[|:](?= |$))")
 _QUOTE_MARK = re.compile(r"^\s*> ?")
 _REFERENCE = re.compile(r"#[0-9A-Z]{4} ")
 _BLANK_LINES = re.compile(r"\n{3,}")
-#: Bytes. A quoted line as long as this may have been wrapped, leaving its end unmarked.
-_WRAPPED = 65
 
 
 class Body(NamedTuple):
@@ -26,10 +27,13 @@ class Body(NamedTuple):
 
 
 def split(text: str, sender: str = "") -> Body:
-    if "&nbsp;" in text:  # QQ leaves HTML's entities in the plain text
+    if _LEFT_ESCAPED.search(text):  # QQ and Coremail leave HTML's entities in the plain text
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = markers.DIVIDER.sub(_on_its_own_line, text.translate(_INVISIBLE))
-    typed, history = _separate([line.rstrip() for line in text.splitlines()])
+    text = markers.RUN_ON.sub(_on_its_own_line, text.translate(_INVISIBLE)).lstrip("\n")
+    lines = [line if line == DELIMITER else line.rstrip() for line in text.splitlines()]
+    if lines and markers.REPLY_ABOVE.fullmatch(lines[0]):
+        del lines[0]
+    typed, history = _separate(_with_usual_marks(lines))
     typed = unsigned(typed, sender)
     if not history:
         return Body(_joined(typed), None, "")
@@ -50,6 +54,19 @@ def _end_of_ours(lines: list[str]) -> int:
 def _on_its_own_line(divider: re.Match[str]) -> str:
     before = divider.string[max(divider.start() - markers.LONGEST, 0) : divider.start()].rpartition("\n")[2]
     return divider[0] if markers.is_quoted(before) else f"\n{divider[0]}\n"
+
+
+def _with_usual_marks(lines: list[str]) -> list[str]:
+    """A rare mark counts only where an attribution has introduced it: elsewhere it is a table or a prompt."""
+    usual: list[str] = []
+    mark, above = None, ""
+    for line in lines:
+        found = _RARE_MARK.match(line)
+        if found and not mark and markers.is_dated_attribution(above):
+            mark = found[0]
+        usual.append(f">{line[found.end() :]}" if found and found[0] == mark else line)
+        above = line or above
+    return usual
 
 
 def _separate(lines: list[str], *, find_ours: bool = True) -> tuple[list[str], list[str]]:
@@ -87,7 +104,7 @@ def _is_wrapped_quote(lines: list[str], index: int) -> bool:
     before, line, after = lines[index - 1], lines[index], lines[index + 1 : index + 2]
     if not (line.strip() and markers.is_quoted(before) and after and markers.is_quoted(after[0])):
         return False
-    return len(f"{before} {line.split(maxsplit=1)[0]}".encode()) >= _WRAPPED
+    return markers.may_be_wrapped(before, line)
 
 
 def _without_ours(lines: list[str]) -> tuple[list[str], list[str]]:

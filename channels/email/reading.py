@@ -2,15 +2,16 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from fast_mail_parser import ParseError, parse_email
+from fast_mail_parser import ParseError, PyMimePartMetadata, parse_email, parse_email_tree
 
 from channels.base import Malformed
 from channels.email import bounces, markup, quotes, subjects, threads
 from channels.email.addresses import is_address
 from channels.email.headers import Headers
-from channels.email.machines import Kind, classify
+from channels.email.machines import Kind, kind_by_headers, kind_by_words
 
 #: Bytes of a whole mail and of its headers; then how much is read of its text and of its HTML.
 LARGEST, LARGEST_HEAD = 40 << 20, 256 << 10
@@ -18,6 +19,7 @@ LONGEST_TEXT, MOST_LINES, LONGEST_HTML = 200_000, 5000, 2_000_000
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _FROM = re.compile(rb"^from[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.MULTILINE)
 _NAME_WITH_COMMA = re.compile(r"([^<>@]*)<([^<>]+)>")
+_DELETES_SPACE = re.compile(r'text/plain.*delsp="?yes', re.DOTALL)
 _INLINE_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=\s]+")
 
 
@@ -68,11 +70,14 @@ def _read(raw: bytes, head: bytes) -> Mail:
     headers = Headers(outline.headers)
     if not any(name in headers for name in ("from", "to", "subject", "date", "message-id", "content-type")):
         raise Malformed("this is not a mail: it has none of a mail's headers")
-    kind = classify(headers, {part.mimetype for part in outline.attachments})
+    types = [Headers(part.headers).first("content-type").lower() for part in _parts(raw)]
+    kind = kind_by_headers(headers, types)
     sender, name = _sender(head, headers)
     subject, lineage = subjects.one_line(outline.subject[:2000]), threads.Lineage.of(headers)
-    content = _content(raw) if kind == "human" else ""
+    content = _content(raw, any(map(_DELETES_SPACE.match, types))) if kind == "human" else ""
     body = quotes.split(content, sender)
+    if kind == "human":
+        kind = kind_by_words(headers, body.typed, content)
     quoted = threads.tokens_in(body.parent or "")
     echoes, ancestors = threads.named(lineage, subject, quoted, threads.tokens_in(body.history))
     text = threads.without_tokens(body.typed).strip() or subjects.typed(subject)
@@ -92,6 +97,15 @@ def _read(raw: bytes, head: bytes) -> Mail:
     )
 
 
+def _parts(raw: bytes) -> Iterator[PyMimePartMetadata]:
+    """The mail's own. A bounce that a person attaches does not make theirs one."""
+    waiting = [parse_email_tree(raw, mode="metadata")]
+    while waiting:
+        yield (part := waiting.pop())
+        if not part.is_message:
+            waiting += part.children
+
+
 def _sender(head: bytes, headers: Headers) -> tuple[str, str]:
     lines = _FROM.findall(head)
     if len(lines) != 1 or len(headers.all("from")) != 1:
@@ -104,10 +118,26 @@ def _sender(head: bytes, headers: Headers) -> tuple[str, str]:
     return (found[0][0].lower(), found[0][1]) if len(found) == 1 and is_address(found[0][0]) else ("", "")
 
 
-def _content(raw: bytes) -> str:
+def _content(raw: bytes, is_flowed: bool) -> str:
     # Apple Mail cuts its text into a part on either side of each picture.
     mail = parse_email(raw, mode="lazy")
     text = "\n".join(mail.text_plain)
+    if is_flowed:
+        text = _unflowed(text[:LONGEST_TEXT])
     if not text.strip():
         text = markup.text_of(_INLINE_DATA.sub("", "\n".join(mail.text_html))[:LONGEST_HTML])
     return "\n".join(text[:LONGEST_TEXT].splitlines()[:MOST_LINES])
+
+
+def _unflowed(text: str) -> str:
+    """With DelSp=yes, lines break inside words and Chinese sentences, and a space is added to mark each break."""
+    pieces: list[str] = []
+    open_marks = None
+    for line in text.splitlines():
+        words = line.lstrip(">")
+        marks = line[: len(line) - len(words)]
+        goes_on = words.endswith(" ") and words.strip() not in ("", "--")
+        piece = words.removeprefix(" ") if marks == open_marks and line != "-- " else f"\n{line}"
+        pieces.append(piece[:-1] if goes_on else piece)
+        open_marks = marks if goes_on else None
+    return "".join(pieces)

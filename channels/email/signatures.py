@@ -8,6 +8,73 @@ from itertools import groupby, takewhile
 
 from channels.email import markers
 
+#: The standard's, with its space. Two bare dashes are as often a person's own divider.
+DELIMITER = "-- "
+_SENTENCE = re.compile(r"(?:\S+ ){5,}\S+[.!?]|[^|:：]{8,}[。！？]")
+
+_DEVICE = (
+    r"i(?:phone|pad|pod|os)|android|blackberry|samsung|galaxy|huawei|xiaomi|pixel|nokia|htc|windows|outlook|yahoo|gmail"
+    r"|proton ?mail|aol|mail|mobile?|móvil|celular|(?:smart|cell|tele)?phone|tablet|device|wireless|spark|superhuman"
+    r"|\w{2,12}(?:mail|app)|thunderbird|xperia|oneplus|oppo|vivo|motorola|kindle|surface|nine|boxer|tuta(?:nota)?"
+    r"|sparrow|почты|telefoon|tel[eé]fon[eo]?|téléphone"
+)
+_FOOTER = re.compile(
+    r"[-—\s]*+(?:"
+    r"(?:sent (?:from|via|with|using)|envoyé (?:de|depuis|avec|à partir de?)|enviad[oa] (?:desde|d[eo]|con|pelo)"
+    r"|inviato (?:da|con)|gesendet (?:von|mit|aus|über)|(?:diese nachricht wurde )?(?:von meinem|mit der)(?=.*gesendet)"
+    r"|(?:verzonden|verstuurd) (?:vanaf|met|vanuit)|skickat från|sendt fra|lähetetty|odesláno z|trimis de pe"
+    r"|wysłan[eo] z|отправлено [си]з?|надіслано з|dikirim dari|(?:được|đã) gửi từ|στάλθηκε από|נשלח מה)"
+    rf"(?:[^,.!?]|, (?=samsung)){{0,40}}?\b(?:{_DEVICE})(?:sta|u)?\b(?:[^,.!?]|\.\w|! ?mail|, an ){{0,50}}"
+    r"(?:[,.] (?:so )?(?:please )?(?:excuse|pardon|forgive) [\w ]{1,40})?"
+    r"|(?:get|télécharge[rz]|obtenir|obtener|obter|baixar|scarica|ottieni|hämta|hent|获取|取得) ?outlook"
+    r" (?:for|pour|para|per|für|för|til) \w+|outlook (?:für|voor|for) \w+ (?:beziehen|herunterladen|downloaden|を取得)"
+    r"|[发發来來]自我的 ?[\w ]{0,20}(?:iphone|ipad|android|手[机機]|平板|邮箱|设备)[\w ]{0,10}"
+    r"|[发發来來]自 ?(?:网易|qq|新浪|139|189|阿里|钉钉|企业微信|华为|荣耀|小米|vivo|oppo|魅族)[\w ]{0,8}"
+    r"(?:邮箱|邮件|大师|客户端|手机|版)[\w ]{0,8}|签名由 ?网易\w{2,6} ?定制|从 ?windows[\w ]{0,8}邮件\w{0,4}发送"
+    r"|sent (?:from|via|with|using) [\w ]{1,30}<>|yahoo mail: [\w ,]{1,40}|\[cid:[^\]]*\]"
+    r"|发自我的企业微信|[从從]我的 ?[\w ]{1,20}[发發传傳]送|i(?:phone|pad)(?:から送信|['’]\w{4,6} gönderildi)"
+    r"|(?:나의|내) \w{2,10}에서 보[냄낸]\w{0,8}"
+    r")(?:<>)?\.?",
+    re.IGNORECASE,
+)
+#: "Sent from my Gmail account yesterday" is typed.
+_TELLS_OF_A_MAIL = re.compile(
+    r"\b(?:yesterday|today|earlier|last|ago|account|address|\w{3,6}day|you|we|it|is|was|via (?:air|e-?)?mail$)\b",
+    re.IGNORECASE,
+)
+_RUN_ON_FOOTER = re.compile(r"(?:(?<=[a-z.!?])|(?<=[.!?] ))(?=Sent from my )")
+_LINK = re.compile(r" ?<https?://[^<>]*>|\]\(https?://[^()]*\)")
+_AVATAR_CELL = "| |"
+
+#: How a notice that a company's server adds begins; then three things that it goes on to speak of.
+_NOTICE_TITLE = (
+    r"(?:(?:confidential(?:ity)?|legal|important|e-?mail|privacy) ){0,2}(?:notice|note|statement|disclaimer|warning)"
+    r"(?: of confidentiality)?|confidential(?:ity)?|important|caution|aviso(?: legal| de confidenciali?dade?)?"
+    r"|(?:wichtiger |vertraulichkeits)?hinweis|avertissement|(?:免[责責]|保密|重要)?[声聲]明"
+)
+_THIS_MAIL = (
+    r"(?:the (?:information|contents?) (?:\w+ ){0,3})?this (?:e-?mail|message|communication|transmission|electronic)"
+    r"|(?:the )?information (?:transmitted|contained)|(?:der inhalt )?dieser? (?:e-?mail|nachricht)"
+    r"|ce (?:message|courriel|mail)|cet e-?mail|est[ae] (?:mensa[jg]e|correo|e-?mail)|la información contenida"
+    r"|questo messaggio|questa e-?mail|le informazioni contenute|dit (?:e-?mail)?bericht|deze e-?mail"
+    r"|[本此该](?:电子|電子)?[邮郵]件|(?:この|本)(?:電子)?メール"
+)
+_LEGAL_TOPICS = (
+    r"confiden[tcz]i[ae]l|privileged|proprietary|vertraulich|vertrouwelijk|riservat|保密|[机機]密",
+    r"intended (?:recipient|solely|only|exclusively|for the)|addressee|adressat|empfänger|destinat[aá]|geadresseerde"
+    r"|收件人|[仅僅][限供]|宛先",
+    r"in error|by mistake|prohibited|unauthori[sz]ed|notify|irrtümlich|par erreur|por (?:error|engano)|per errore"
+    r"|abusievelijk|[错误誤錯]收|禁止|严禁|不得|誤って",
+)
+_NOTICE = re.compile(rf"\W*+(?:(?P<title>{_NOTICE_TITLE}) ?(?:[-:：*]|$)|{_THIS_MAIL})", re.IGNORECASE)
+_END_OF_SENTENCE = re.compile(r"[.!?]\s|[。！？]|\n\n")
+_STAMP = re.compile(
+    r"\W*+(?:this (?:e-?mail|message) (?:has been|was) (?:(?:checked|scanned) (?:for viruses|by)|sent using imp)"
+    r"|diese e-mail wurde von .{1,40} auf viren|virus-free\.|no virus found in this"
+    r"|(?:p )?please (?:consider|think of) the environment before print)",
+    re.IGNORECASE,
+)
+
 _CURRENCY = r"[¥￥$€£]|\b(?:rmb|cny|usd|eur|gbp|hkd)"
 _QUALIFIES = re.compile(
     # a condition
@@ -16,6 +83,8 @@ _QUALIFIES = re.compile(
     r"|\b(?:but|only|if|unless|except|provided|providing|as long as|on condition|subject to|however|though|although"
     r"|until|once|after|before|when|pending|instead|actually|wait|hold (?:on|off|it)|up to|at most|maximum|minus"
     r"|deduct|make it|make sure|must)\b"
+    # an afterthought
+    r"|^p\.? ?s\b[.: ]|^(?:另外|补充|还有)"
     # a negation
     r"|不(?:同意|批|行|可|能|要|用|予|准|退|含|包|得|超|通[过過]|[对對])|[别別][退给給批发發]|拒[绝絕]|[驳駁]回|取消|撤[回销銷]|算了"
     r"|\b(?:not|never|cannot|dont|nope|without|reject(?:ed)?|den(?:y|ied)|declined?|cancel)\b|n['’]t\b"
@@ -28,9 +97,8 @@ _QUALIFIES = re.compile(
 )
 #: Small print is full of "if", "not" and "only", and is about the mail itself.
 _SMALL_PRINT = re.compile(
-    r"\bthis (?:e-?mail|message|communication|transmission)\b|\bconfidential|\brecipient|\baddressee|\bin error\b"
-    r"|\bprint(?:ing)?\b|\bunsubscribe|\bvirus|\bliab(?:le|ility)\b|\bsubscribed\b"
-    r"|[本此该](?:电子)?[邮郵]件|收件人|保密|机密|打印|退订",
+    r"\brecipient|\bin error\b|\bprint(?:ing)?\b|\bunsubscribe|\bvirus|\bliab(?:le|ility)\b|\bsubscribed\b"
+    rf"|打印|退订|{_THIS_MAIL}|{_LEGAL_TOPICS[0]}|{_LEGAL_TOPICS[1]}",
     re.IGNORECASE,
 )
 _CONTACT = re.compile(r"https?://\S+|www\.\S+|(?<![\w.+-])[\w.+-]++@[\w.-]+", re.ASCII)
@@ -41,14 +109,16 @@ _AFTERTHOUGHT = 100
 def unsigned(lines: list[str], sender: str) -> list[str]:
     kept: list[str] = []
     for index, line in enumerate(lines):
-        short = line[: markers.LONGEST].strip()
-        if kept and (short == "--" or markers.DISCLAIMER.match(short)):
+        if kept and (_opens_signature(lines, index, sender) or _opens_notice(lines, index)):
             kept += more_of_the_answer(lines[index:])
             break
-        if kept or short:
+        stands_alone = not any(each.strip() for each in kept[-1:] + lines[index + 1 : index + 2])
+        if (kept or line.strip()) and not (stands_alone and _is_device_footer(line)):
             kept.append(line)
     while kept and _is_footer(kept[-1].strip(), sender if len(kept) > 1 else ""):
         kept.pop()
+    if kept and _is_device_footer((pieces := _RUN_ON_FOOTER.split(kept[-1], maxsplit=1))[-1]):
+        kept[-1] = pieces[0]
     return kept
 
 
@@ -69,10 +139,42 @@ def _qualifies(line: str) -> bool:
     return bool(_QUALIFIES.search(_CONTACT.sub("", line).strip()))
 
 
+def _opens_signature(lines: list[str], index: int, sender: str) -> bool:
+    line = lines[index].strip()
+    if line == _AVATAR_CELL:  # of NetEase's card
+        return any(each.strip("| ").lower() == sender != "" for each in lines[index : index + 10])
+    if line != "--":
+        return False
+    below = markers.next_filled(lines, index + 1)
+    first = lines[below][: markers.LONGEST].strip() if below < len(lines) else ""
+    is_prose = _SENTENCE.match(first) and not (_SMALL_PRINT.search(first) or _FOOTER.match(first))
+    return lines[index] == DELIMITER or not is_prose
+
+
+def _opens_notice(lines: list[str], index: int) -> bool:
+    line = lines[index][: markers.LONGEST].strip()
+    if _STAMP.match(line):
+        return True
+    if not (found := _NOTICE.match(line)):
+        return False
+    start = markers.next_filled(lines, index + 1) if found["title"] and not line[found.end() :].strip("*- ") else index
+    text = "\n".join(each[: 2 * markers.LONGEST] for each in takewhile(str.strip, lines[start : start + 8]))
+    # "This email is about order 7." may be typed right above the notice.
+    return _legal_topics(_END_OF_SENTENCE.split(text, maxsplit=1)[0]) > 0 and _legal_topics(text) > 1
+
+
+def _legal_topics(text: str) -> int:
+    flowing = " ".join(text.lower().split())
+    return sum(bool(re.search(topic, flowing)) for topic in _LEGAL_TOPICS)
+
+
 def _is_footer(line: str, sender: str) -> bool:
     """Foxmail and NetEase sign with the sender's bare address."""
+    return line.strip("| ").lower() in ("", sender) or bool(markers.RULE.fullmatch(line)) or _is_device_footer(line)
+
+
+def _is_device_footer(line: str) -> bool:
     if len(line) > markers.LONGEST:
         return False
-    if line.strip("| ").lower() in ("", sender) or markers.RULE.fullmatch(line):
-        return True
-    return bool(markers.FOOTER.fullmatch(line)) and not _qualifies(line)
+    line = _LINK.sub("<>", line.strip())
+    return bool(_FOOTER.fullmatch(line)) and not (_qualifies(line) or _TELLS_OF_A_MAIL.search(line.rstrip(".")))

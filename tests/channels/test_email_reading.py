@@ -32,6 +32,15 @@ PLAIN = {
     "gmail wrapped": f"\n\nOn Mon, Jan 4, 2027 at 10:00 AM Support <\n{US}> wrote:\n\n{MARKED}",
     "gmail chinese": f"\n\n客服 <{US}> 于2027年1月4日周一 10:00写道：\n\n{MARKED}",
     "gmail german": f"\n\nSupport <{US}> schrieb am Mo., 4. Jan. 2027\num 10:00 Uhr:\n\n{MARKED}",
+    "gmail czech": f"\n\npo 4. 1. 2027 v 10:00 odesílatel Shop Support <{US}>\nnapsal:\n\n{MARKED}",
+    "gmail hebrew": f"\n\n\u202bבתאריך 4 בינו 2027 ב-10:00 מאת Shop <\u202a\n{US}\u202c\u200f>:\u202c\n\n{MARKED}",
+    "gmail year in address": f"\n\nOn Mon, Jan 4, 2027 at 10:00 AM Shop\n<help2027@shop.example> wrote:\n\n{MARKED}",
+    "yahoo phone": f"\n\n  On Mon, Jan 4, 2027 at 10:00 AM, Shop<{US}> wrote:   Hello\n{REQUEST}",
+    "groupwise": f"\n\n>>> Shop <{US}> 1/4/2027 10:00 AM >>>\nHello\n{REQUEST}",
+    "notes": f"\n\nShop <{US}>\n01/04/2027 10:00 AM\n\nTo\nLi\ncc\n\nSubject\nRefund\n\n{REQUEST}",
+    "unlisted language": f"\n\nNuo: Shop <{US}>\nIšsiųsta: 2027-01-04 10:00\nKam: Li\nTema: Refund\n\n{REQUEST}",
+    "dingtalk": f"\n\n来自钉钉专属商务邮箱{'-' * 66}\n{BLOCK}\n\n{REQUEST}",
+    "help desk": f"\n\n##- Please type your reply above this line -##\n\n{REQUEST}",
     "apple": f"\n\nSent from my iPhone\n\n> On 4 Jan 2027, at 10:00, Support <{US}> wrote:\n>\n{MARKED}",
 }
 HTML = {
@@ -96,11 +105,72 @@ def test_a_condition_under_the_quote_is_kept(client):
         "--\n李先生 | 财务部\n电话 138 0013 8000\n上海市中山路 100 号 2 单元 301 室\n邮编 200000",
         "-- \nLi Wei, Finance\nNo. 5 Park Road\n+1 555 0100\nhttps://shop.example/not-found",
         "--\nLi\n\nThis email is confidential. If you are not\nthe addressee, do not read it.",
+        "\nDiese E-Mail ist vertraulich. Wenn Sie nicht der richtige Adressat sind,\nlöschen Sie sie.",
+        "\n| |\n李明\n|\n|\nli@qq.example\n|\n签名由网易邮箱大师定制",
         "本邮件及其附件含有保密信息，仅限于收件人。\n如果您错收，不得使用。",
     ],
 )
 def test_an_ordinary_signature_is_cut(signature):
     assert read(f"同意\n{signature}").text == "同意"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Two things.\n--\nThe lamp arrived with a cracked shade.",
+        "Hi,\nThis email is confidential: the lamp is a gift.",
+        "Hi,\nDisclaimer: I know little about lamps.",
+        "The photos?\n\nSent from my Gmail account yesterday",
+        "It fails:\nSQL> select 1\nSQL> select 2",
+        "I am out of the office with limited access to email, so go ahead.",
+        "Please cancel my order.\n\nOrder 7 is confirmed.\nThis is an automated message.",
+        "This is an automated message, right?",
+    ],
+)
+def test_words_that_only_look_like_a_programs_are_kept(text):
+    assert read(text).text == text
+
+
+def test_a_typed_line_right_above_an_attribution_is_kept():
+    typed = "Delivered 2027-01-03 at 10:00, signed for by the neighbour, bo@qq.example"
+    assert read(f"{typed}\n客服 <{US}> 于2027年1月4日周一 10:00写道：\n> ok").text == typed
+
+
+def test_answers_between_quotes_marked_with_initials():
+    assert (
+        read("Monday, January 4, 2027, 10:00:00 AM, you wrote:\n\nSS> ok?\nNo.\nSS> Why?\nLate.").text == "No.\nLate."
+    )
+
+
+def test_a_help_desks_own_mail_is_read_below_its_line():
+    assert read("##- Please type your reply above this line -##\n\nWe need the label.").text == "We need the label."
+
+
+def test_flowed_text_is_joined_inside_a_word():
+    assert read("不 \n同意\n> 同 \n> 意", "plain; format=flowed; delsp=yes").text == "不同意"
+
+
+@pytest.mark.parametrize(
+    ("sender", "subject", "body", "kind"),
+    [
+        ("li@qq.example", "Re: x", "Thanks for your email. I am away. For urgent matters, ask Bo.", "auto"),
+        ("li@qq.example", "Re: x", "这是来自QQ邮箱的假期自动回复邮件。", "auto"),
+        ("li@qq.example", "Read: x", "Your message\n\nwas read on Monday.", "auto"),
+        ("li@qq.example", "Read: x", "The label, before you ship it.", "human"),
+        ("li@qq.example", "自动回复功能咨询", "怎么关闭", "human"),
+        ("li@qq.example", "Auto: Ersatzteil", "Bitte ein Angebot.", "human"),
+        ("gw@qq.example", "Undeliverable: x", "Remote host said: 550 5.7.1 refused", "bounce"),
+        ("li@qq.example", "Undeliverable mail", "I got 550 5.7.1 from your other address.", "human"),
+        ("Li Wei <postmaster@qq.example>", "Lamps", "Two more, please.", "human"),
+        ("Li Wei <postmaster@qq.example>", "Notice", "No such user: bo@qq.example", "bounce"),
+    ],
+)
+def test_with_no_telling_header_the_words_decide(sender, subject, body, kind):
+    assert read(body, head=f"From: {sender}\nSubject: {subject}").kind == kind
+
+
+def test_an_answer_to_an_invitation_is_a_machines_but_an_invitation_is_not():
+    assert [read("", f"calendar; method={method}").kind for method in ("REPLY", "REQUEST")] == ["auto", "human"]
 
 
 RETURNED = f"Message-ID: <rl-{OURS}@shop.example>\nReferences: <rl-{OLDER}.ref@shop.example>"
