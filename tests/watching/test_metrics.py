@@ -100,8 +100,7 @@ async def test_a_combined_rule_fires_when_all_of_it_holds_and_a_misspelt_one_is_
 async def test_a_rule_that_divides_by_zero_stops_no_other(world):
     world.config["alerts"] = {"rules": {"dear": {"when": "tokens / turns > 1"}, "idle": {"when": "turns == 0"}}}
     await world.start()
-    await world.advance(31)
-    assert "idle" in world.wecom.last("olga").text
+    assert "idle" in await told(world, 1)
 
 
 async def test_counts_outlast_a_store_that_was_down(world, monkeypatch):
