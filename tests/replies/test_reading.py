@@ -27,6 +27,9 @@ Happy to approve|You can go ahead|Good to go|Confirmed|I approve this refund|Hi 
 ok to refund|Yes please|👌|✅|:+1:|[强]|Approved, the item was damaged|ok thx|No worries, go ahead|**Approved**
 Consider it approved|Yes, that's correct|@张三 同意
 Alright, do it|Approved.\n\nBest regards,\nAnna|确认退款|Approved - thanks for checking
+不好意思刚看到，同意|同意，記得跟客戶道個歉|没问题，那就退吧|同意。\n\n李明\n财务部|Sorry for the delay, approved
+Hi Tom, yes please go ahead. Thanks, Anna|Approved\n\nJohn Smith\nFinance Director|/:ok|可以，退俾佢啦
+我這邊同意，請協助退款|看过照片了，确实坏了，退吧
 """)
 NO = replies(r"""
 no|不同意|拒绝，没有照片|駁回|不行。|No, wrong amount|do not approve|👎|@审批助手 驳回|no @bot|#7K3Q 不批|7K3Q no
@@ -39,6 +42,8 @@ Please reject|Please don't refund|Do not proceed|Request denied|I decline|Absolu
 That's a no from me|rejcted|Declined because it was used|Unfortunately not|Not this time|❌|No - already refunded
 Reject: no proof|I have to say no|Refund not approved|I'm rejecting this|No, do not refund it|Deny it
 no 太低|No 价格太低|no太低
+人为损坏不予退款|驳回重新提交|Rejected, offer a voucher instead|We won't be refunding this
+定制商品不支持退款|Sorry but no
 """)
 NEITHER = replies(r"""
 no 问题|no 啥意见|no 等一下
@@ -60,6 +65,11 @@ I confirm receipt|ok, I'll do it|to approve|is this approved|Approved 50%|ok\nSe
 No, I haven't looked|do I approve|ok or not|thanks|谢谢|好的，稍等|同意 -300|can approve up to 200
 ok\nbest if we wait
 好的，马上处理|不批不行啊|不行，退100吧|reject button is broken|Don't refund twice|ok\nRegards,\nWait
+没问题就退吧|货退回了就退吧|符合条件可以退|已经批了吧|按规定办吧|请财务处理吧|好的，我看了|不要拒绝|同意\n王总定
+Payment confirmed|approve please|send it to me|yeah yeah|y this refund|Thanks 👍|Hi Dave, approve this
+Approved\nRegards,\nPending|ok thanks, Monday|批准了的订单
+好的，辛苦跟进|好的好的好的|OK, on it|Fine, the order|七天内可以退|好的，订单我核实
+好的，跟客户解释一下|这个为什么不能退|这个应该不能退|客户抱怨一直不退款
 """)
 DOUBTS = replies("""
 如果没拆封|要是财务点头|除非超期|前提是寄回|等货到了|但是|只退一半|明天|的話
@@ -112,12 +122,14 @@ can I speak with someone?|不要机器人，转人工|能不能转人工|怎么�
 人工人工|转仁工|换个人来|我要客服|Is there a real person there?|get me your manager|I need a real person
 put me through to support|I'd like a human|can a human help me|real person pls
 I don't want a bot, give me a human
+請幫我轉接專人|我想搵真人傾|我不想跟机器人说话|How do I reach a human?|This isn't helping. Human please.
 """)
 NOT_ASKING = replies("""
 不用转人工|人工智能是什么|要人工费吗|客服电话多少|I don't want to talk to a human|human hair wig|I need a refund
 我要退款|不需要人工客服|你是真人吗|人工客服几点上班|昨天找客服问过了|刚才人工客服说可以退|谢谢人工客服
 are you a real person?|I talked to an agent yesterday|my manager needs an invoice|I need to talk to my manager
 no need to transfer me to an agent|I'll talk to someone at home|我要问一下我们领导
+有人工耳蜗吗|我要真人发假发|唔使轉人工|我没说要转人工|我找经理确认一下再下单|am I speaking to a human
 """)
 
 
