@@ -149,7 +149,8 @@ def _header_block_end(lines: Sequence[str], start: int, *, after_rule: bool = Fa
     has_address, has_time = _ADDRESS.search(block), _TIME.search(block)
     # "From: Shanghai, To: Beijing, Date: Monday" is somebody's request.
     if "from" in kinds and len(kinds) > 1 and (kinds & {"sent", "subject"} or has_address):
-        return end if len(kinds) > 2 or has_address or has_time else 0
+        is_whole = len(kinds) > 2 and (after_rule or "sent" in kinds)
+        return end if is_whole or has_address or has_time else 0
     return end if (after_rule or has_shape) and len(rows) > 3 and _ADDRESS.search(first) and has_time else 0
 
 

@@ -120,6 +120,7 @@ def test_an_ordinary_signature_is_cut(signature):
         "Two things.\n--\nThe lamp arrived with a cracked shade.",
         "Hi,\nThis email is confidential: the lamp is a gift.",
         "Hi,\nDisclaimer: I know little about lamps.",
+        "For the card:\n\nTo: Grandpa\nFrom: Bo\nSubject: Get well\n\nIn blue.",
         "The photos?\n\nSent from my Gmail account yesterday",
         "It fails:\nSQL> select 1\nSQL> select 2",
         "I am out of the office with limited access to email, so go ahead.",
