@@ -14,7 +14,7 @@ from gateway.store.protocol import NEVER
 from gateway.tickets.state import Ticket, apply_ticket
 
 #: Raise it with any change to the state's shape or to the fold. Other snapshots are rebuilt from the log.
-SNAPSHOT_FORMAT = 1
+SNAPSHOT_FORMAT = 2
 
 
 class State(Struct, omit_defaults=True):

@@ -43,7 +43,7 @@ def act(conversation: Conversation, post: StaffAction) -> None:
             _transfer(conversation, ticket, person, post)
         case "close":
             _close(conversation, ticket, person, post)
-    if conversation.state.ticket:
+    if conversation.state.ticket is ticket:  # closing it can open the next
         publish(conversation, ticket, "updated")
 
 

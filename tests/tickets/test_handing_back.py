@@ -2,6 +2,7 @@
 
 import pytest
 
+from gateway import records
 from tests.world import REFUND_REQUEST
 
 
@@ -59,6 +60,33 @@ async def test_a_ticket_that_reached_nobody_says_so_and_is_offered_again(world):
     await world.wecom.say("buyer", "转人工 " + "很急，" * 100 + "13800138000")
 
     assert "13800138000" in "".join(world.wecom.texts("wang"))
+
+
+async def test_offering_it_again_tries_every_address_again(world):
+    world.add_person("wang", "support", "wecom:gone", "wecom:wang")
+    world.wecom.unknown_users = {"gone", "wang"}
+    await world.start()
+    await world.wecom.say("buyer", "转人工")
+    world.wecom.unknown_users = {"gone"}
+
+    await world.advance(901)
+
+    assert len(world.wecom.to("wang")) == 1
+
+
+async def test_a_ticket_stays_closed_when_closing_it_opens_the_next(world):
+    await world.start()
+    await world.wecom.say("buyer", REFUND_REQUEST)
+    await world.wecom.say("buyer", "转人工")
+    ticket = world.wecom.last("wang").reference
+    await world.wecom.say("wang", f"{ticket} /claim")
+    world.config["people"]["li"]["addresses"].append("wecom:buyer")  # so the paused request has nobody to ask
+    await world.restart()
+
+    await world.wecom.say("wang", f"{ticket} /close")
+
+    tickets, _ = await records.listed(world.gateway.services.store, "tickets", open_only=False)
+    assert {each.reason: each.status for each in tickets} == {"asked_for_person": "closed", "no_approver": "open"}
 
 
 @pytest.mark.parametrize("text", ["怎么还不转人工", "要不转人工吧", "为什么不给我转人工", "#1024 不要了，转人工"])
