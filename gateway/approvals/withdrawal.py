@@ -23,6 +23,8 @@ _NOT_MEANT = re.compile(
 )
 _ASKS = re.compile(r"[?？吗嗎]")
 _CORRECTS = re.compile(r"改|换成|換成|错了|錯了|\b(?:instead|change|actually|make it|meant)\b")
+_WORD = re.compile(r"[a-z0-9]+(?:[-_./][a-z0-9]+)*")
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
 
 
 def is_asked(conversation: Conversation, text: str) -> bool:
@@ -40,8 +42,8 @@ def is_asked(conversation: Conversation, text: str) -> bool:
 
 def withdraw_named(conversation: Conversation, text: str) -> None:
     """If it is not plain which one is meant, they are asked."""
-    words = set(re.findall(r"[a-z0-9.]*[0-9][a-z0-9]*", fold(text)))
-    named = [(a, call) for a, call in _open(conversation) if words <= {fold(str(v)) for v in call.arguments.values()}]
+    typed = _numbers_in(text)
+    named = [(approval, call) for approval, call in _open(conversation) if typed <= _numbers_of(call)]
     if len(named) == 1:
         _withdraw(conversation, *named[0])
     else:
@@ -58,6 +60,16 @@ def supersede(conversation: Conversation, call: Call) -> None:
             )
             if earlier.tool == call.tool and earlier.task != call.task and same_thing:
                 _withdraw(conversation, approval, earlier)
+
+
+def _numbers_in(text: str) -> set[str]:
+    """Order numbers and amounts, with 99.50 as 99.5 and 300.0 as 300."""
+    words = [word for word in _WORD.findall(fold(text)) if any(map(str.isdigit, word))]
+    return {word.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(word) else word for word in words}
+
+
+def _numbers_of(call: Call) -> set[str]:
+    return _numbers_in(" ".join(map(str, call.arguments.values())))
 
 
 def _open(conversation: Conversation) -> list[tuple[Approval, Call]]:

@@ -5,6 +5,7 @@ import pytest
 from tests.approvals.asking import HOUR, ORDER, OTHER, answer, ask, paid, requests, start, words
 from tests.fakes.dingtalk import FakeDingTalk
 from tests.fakes.mail import FakeMail
+from tests.fakes.model import call
 
 GROUP = "cidFinance=="
 
@@ -142,6 +143,23 @@ async def test_the_customer_withdraws_the_one_they_name(world):
     await answer(world, "li", which=1)
 
     assert paid(world) == [200]
+
+
+@pytest.mark.parametrize(
+    ("named", "left"), [("SO-24-001", [99.5]), ("300", [99.5]), ("99.50", [300]), ("XO-24-001", [300, 99.5])]
+)
+async def test_a_withdrawal_names_an_order_with_dashes_or_an_amount_however_it_is_written(world, named, left):
+    world.config["tools"]["refund"]["input"]["properties"]["order_id"] = {"type": "string"}
+    await start(world)
+    for order, amount in (("SO-24-001", 300.0), ("SO-24-002", 99.5)):
+        world.model.play(call("refund", order_id=order, amount=amount))
+        await ask(world, amount, order)
+
+    await world.wecom.say("buyer", f"撤回申请 {named}")
+    await answer(world, "li", which=0)
+    await answer(world, "li", which=1)
+
+    assert paid(world) == left
 
 
 @pytest.mark.parametrize(
