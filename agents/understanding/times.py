@@ -50,7 +50,7 @@ def time_range(text: str, now: datetime) -> Range | None:
             named.append((match, read))
     try:
         return _combined(text, named, now) if named else None
-    except (ValueError, OverflowError):  # 2月30日, 两三天前
+    except (ValueError, OverflowError):  # 2月30日, 3月2026号, 两三天前
         return None
 
 
@@ -169,7 +169,8 @@ def _date(parts: dict[str, str], now: datetime) -> Range:
             first = first.replace(year=now.year + _SHIFTS[year] if year in _SHIFTS else int(year))
         else:
             years = [_moved(first, "year", shift) for shift in (1, 0, -1)]
-            first = next(one for one in years if one + timedelta(_count(day or "1") - 1) <= now + _AHEAD)
+            into_month = timedelta(days=_count(day or "1") - 1)
+            first = max(one for one in years if one + into_month <= now + _AHEAD)
     if not day:
         return _period("month" if parts.get("month") else "year", 0, first)
     return first.replace(day=_count(day)), first.replace(day=_count(parts.get("last") or day)) + timedelta(days=1)

@@ -8,7 +8,8 @@ from agents.workflows.definition import Workflow
 
 _CLAUSE = re.compile(r"[^,.;!?。、\n]+[?]?")
 _NEGATION = re.compile(
-    r"不(?:想|要|用|需|必|是|再|打算|准备|準備|申请|申請|考虑|考慮|\s*$)|别|別|无需|無需|没(?:说|想|要)|沒(?:說|想|要)|取消|撤销|撤銷|撤回"
+    r"不(?:想|要|用|需|必|是|再|打算|准备|準備|申请|申請|考虑|考慮|\s*$)"
+    r"|(?<![特识識])[别別]|无需|無需|没(?:说|想|要)|沒(?:說|想|要)|取消|撤销|撤銷|撤回"
     r"|\b(?:no|not|never|without|don'?t|doesn'?t|didn'?t|won'?t|cancel|withdraw|instead of)\b"
 )
 _TAKEN_BACK = re.compile(r"\s*(?:就|先)?(?:不用|不要|不必|算了|免了|取消)|\s*(?:is )?not (?:needed|necessary)")
