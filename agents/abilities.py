@@ -10,10 +10,10 @@ from agents.events import Problem
 from agents.journal import Journal
 from agents.prompt import to_json
 from agents.tools.contract import ToolSettings
-from agents.work import Call
+from agents.work import DELEGATE_TO, Call
 from agents.workflows.definition import Workflow
 
-USE_DOMAIN, REMEMBER, DELEGATE_TO = "use_domain", "remember", "delegate_to_"
+USE_DOMAIN, REMEMBER, START = "use_domain", "remember", "start_"
 MAX_DEPTH = 3
 
 
@@ -42,15 +42,22 @@ def abilities_of(
         found[name] = Ability(contract, _reach_colleague, bool(settings.colleagues) and name in builtins.TO_COLLEAGUES)
     for name, workflow in workflows.items():
         if workflow.description:
-            found[f"start_{name}"] = Ability(builtins.contract(workflow.description), partial(_start, name, workflow))
+            found[START + name] = Ability(builtins.contract(workflow.description), partial(_start, name, workflow))
     for name in settings.delegates:
         about = agents[name].description or f"Give work to the agent {name}."
         contract = builtins.contract(about).model_copy(update={"input": agents[name].accepts})
-        found[f"{DELEGATE_TO}{name}"] = Ability(contract, partial(_delegate, name))
+        found[DELEGATE_TO + name] = Ability(contract, partial(_delegate, name))
     if settings.memory:
         about = "Keep a lasting fact or preference that the user has stated, for later conversations."
         found[REMEMBER] = Ability(builtins.contract(about, note={"type": "string", "maxLength": 200}), _remember)
     return found
+
+
+def is_reserved(name: str, workflows: Mapping[str, Workflow]) -> bool:
+    """Whether an ability can have this name. A tool of the same name would be offered in its place."""
+    starts = (START + key for key, workflow in workflows.items() if workflow.description)
+    fixed = (USE_DOMAIN, REMEMBER, planning.TOOL, builtins.ASK_APPROVAL, *builtins.TO_COLLEAGUES)
+    return name in fixed or name in starts or name.startswith(DELEGATE_TO)
 
 
 def delegate_task(call: Call) -> str:

@@ -28,7 +28,8 @@ def as_section(paragraphs: list[Paragraph]) -> str:
 def with_sources(journal: Journal, task: Task, text: str, paragraphs: list[Paragraph]) -> str:
     """Name what it cites. An answer that cites nothing and used no tool can only rest on the best match."""
     cited = [paragraphs[int(number) - 1] for number in _CITATION.findall(text) if int(number) <= len(paragraphs)]
-    cited = cited or ([] if task.rounds else paragraphs[:1])
+    if not cited and not task.current:
+        cited = paragraphs[:1]
     if not cited:
         return text
     sources = ", ".join(dict.fromkeys(paragraph.source for paragraph in cited))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from agents.abilities import DELEGATE_TO
 from agents.builtins import TO_COLLEAGUES
 from agents.journal import Journal, Notice
 from agents.state import AgentState
@@ -109,7 +108,7 @@ class Claims:
         if claim.is_own:
             return bool(claim.topics & _topics(" ".join(reports)))
         # "It has been refunded" can also be a result that was read. "It has been shipped" is no claim of a write.
-        reports += [str(call.result) for call in calls if not call.writes and not call.tool.startswith(DELEGATE_TO)]
+        reports += [str(call.result) for call in calls if not call.writes and not call.delegates]
         return claim.topics & self._writable <= _topics(" ".join(reports))
 
 

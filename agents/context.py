@@ -33,7 +33,7 @@ def note_results(journal: Journal, task: Task, calls: list[Call], tools: dict[st
     """The tagged fields, and the ids, of results that are sure enough."""
     for call in calls:
         if call.status == "done" and call.confidence >= CONFIDENCE_TO_KEEP and call.tool in tools:
-            tags = _tags(tools[call.tool].contract.output)
+            tags = tools[call.tool].output_tags
             found = [
                 Fact(tags.get(name, name), str(value), call.tool, call.confidence)
                 for name, value in islice(plain_values(call.result), _MOST_LOOKED_AT)
@@ -57,21 +57,6 @@ def pinned(journal: Journal, task: Task, shown: str, unshown: list[Call]) -> dic
         note["values"] = _values(state, shown, today)
         note["earlier_results"] = [_result(call, today) for call in unshown[:_EARLIER_RESULTS]]
     return {name: value for name, value in note.items() if value not in ("", [])}
-
-
-def _tags(schema: Any, name: str = "") -> dict[str, str]:
-    """By the field's name, at any depth."""
-    parts = (
-        schema.items()
-        if isinstance(schema, dict)
-        else [(name, part) for part in schema]
-        if isinstance(schema, list)
-        else ()
-    )
-    tags: dict[str, str] = {}
-    for key, part in parts:
-        tags |= {name: part} if key == "x-tag" else _tags(part, name if key in ("items", "anyOf", "allOf") else key)
-    return tags
 
 
 def _note(journal: Journal, task: Task, found: list[Fact]) -> None:

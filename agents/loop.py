@@ -13,7 +13,7 @@ from agents.offering import Domains
 from agents.outcomes import ends_task
 from agents.thinking import BudgetSpent, Request, TooSlow, Turn
 from agents.tools.pipeline import Pipeline
-from agents.work import Task
+from agents.work import USER_WAS_TOLD, Task
 
 _HURRY = 0.8
 _SIMPLE_LENGTH = 80
@@ -93,7 +93,7 @@ class ModelLoop:
         if fast is main or (main.sees_images and journal.state.files and not fast.sees_images):
             return main
         text = "\n".join(task.heard)
-        is_simple = not (plans or task.rounds) and len(text) <= _SIMPLE_LENGTH and not any(map(str.isdigit, text))
+        is_simple = not (plans or task.current) and len(text) <= _SIMPLE_LENGTH and not any(map(str.isdigit, text))
         return fast if is_simple or journal.is_upset else main
 
     async def _request(
@@ -148,7 +148,7 @@ def _draft(journal: Journal, task: Task) -> Callable[[str], None] | None:
 def _without_model(journal: Journal, task: Task, error: ModelUnavailable) -> None:
     """If the model was only to put an outcome into words, the gateway's own sentence will do."""
     calls = journal.state.current_calls(task)
-    delegates = tuple(abilities.delegate_task(call) for call in calls)
+    delegates = tuple(abilities.delegate_task(call) for call in calls if call.result != USER_WAS_TOLD)
     for call in reversed(journal.state.calls_of(task)):
         is_untold = call.id in task.current or call.id in task.plan_calls.values() or call.task.startswith(delegates)
         if is_untold and call.writes and call.status == "done":

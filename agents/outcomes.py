@@ -28,13 +28,13 @@ _TOLD = {
 def ends_task(journal: Journal, task: Task) -> bool:
     calls = journal.state.current_calls(task)
     final = [(call.problem.kind, call) for call in calls if call.problem and _is_final(call)]
-    if not final:
-        if condition := journal.rule_on_facts(task):
-            journal.hand_over(task, "facts", condition)
-        return condition is not None
-    for call in calls:
-        if call.writes and call.status == "done":
-            journal.announce(task, "write_done", call)
+    rule_met = None if final else journal.rule_on_facts(task)
+    if not final and not rule_met:
+        return False
+    tell_of_writes(journal, task)
+    if rule_met:
+        journal.hand_over(task, "facts", rule_met)
+        return True
     for notice, call in {_NOTICES[kind]: call for kind, call in final if kind in _NOTICES}.items():
         journal.announce(task, notice, call)
     if needing := next((call.problem for kind, call in final if kind in _NEEDS_PERSON), None):
@@ -42,6 +42,13 @@ def ends_task(journal: Journal, task: Task) -> bool:
     else:
         undoing.cancel(journal, task)
     return True
+
+
+def tell_of_writes(journal: Journal, task: Task) -> None:
+    """The task stops before it has reported the writes of its latest round, so the gateway does."""
+    for call in journal.state.current_calls(task):
+        if call.writes and call.status == "done":
+            journal.announce(task, "write_done", call)
 
 
 def _is_final(call: Call) -> bool:

@@ -44,10 +44,12 @@ def is_skipped(call: Call, tools: dict[str, Tool]) -> bool:
     return bool(call.problem and call.tool in tools and tools[call.tool].rule_for(call.problem).then == "skip")
 
 
-def answer_to(question: events.TaskAsked, text: str, tool: Tool) -> Any:
-    """The value that the user gave: one in the field's form, a suggestion's number, or their words as they stand."""
-    if len(found := tool.input.candidates(question.field, text)) == 1:
-        return found[0]
+def answer_to(question: events.TaskAsked, answer: list[str], tool: Tool) -> Any:
+    """The value that the user gave: one in the field's form, a suggestion's number, or their last message as it is."""
+    offers = [found for text in answer if (found := tool.input.candidates(question.field, text))]
+    if offers and len(offers[-1]) == 1:
+        return offers[-1][0]
+    text = answer[-1]
     numbered = dict(enumerate(question.suggestions, 1))
     picked = coerce(text, {"type": "integer"})
     return numbered[picked] if picked in numbered and picked not in question.suggestions else text.strip()

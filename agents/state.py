@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from agents import events
 from agents.events import File, Problem
-from agents.work import Call, Round, Said, Speaker, Task
+from agents.work import USER_WAS_TOLD, Call, Round, Said, Speaker, Task
 
 #: Older messages and calls stay in the log. In memory and in the prompt, a summary and the facts stand for them.
 KEPT_MESSAGES, KEPT_CALLS, _KEPT_SUMMARY = 12, 24, 6
@@ -15,6 +15,7 @@ _FIRST_FACTS, _LATEST_FACTS = 6, 18
 KEPT_FILES = 6
 MAX_RESTARTS = 3
 _KEPT_MOODS = 7
+_DELEGATES_ANSWER_HOLDS = 86_400.0
 
 
 class AgentState(Struct, omit_defaults=True):
@@ -117,7 +118,7 @@ class AgentState(Struct, omit_defaults=True):
                 task.asked_at = task.wake_at = None
                 self._take_unread(task)
             case events.TaskAsked():
-                task.asked_at = at
+                task.asked_at, task.heard_before_asking = at, len(task.heard)
                 task.asks += 1
                 task.question = event if event.call else None
             case events.TimerSet():
@@ -204,12 +205,12 @@ class AgentState(Struct, omit_defaults=True):
     def _hand_back(self, task: Task, ended: events.TaskEnded) -> None:
         """A delegate's end is the result of the call that waits for it."""
         if task.for_call and (parent := self.tasks.get(task.id.rpartition(".")[0])):
-            call, worked = self.call(task.for_call), ended.how == "answered"
-            call.status, call.result = (
-                ("done", {"answer": ended.answer or "the user was told"}) if worked else ("failed", None)
-            )
-            call.problem, call.holds = None if worked else Problem("delegate_stopped"), 86_400.0
-            call.as_of = call.at
+            call = self.call(task.for_call)
+            if ended.how == "answered":
+                call.status, call.result = "done", {"answer": ended.answer} if ended.answer else USER_WAS_TOLD
+            else:
+                call.status, call.problem = "failed", Problem("delegate_stopped")
+            call.as_of, call.holds = call.at, _DELEGATES_ANSWER_HOLDS
             parent.tokens, parent.cost = parent.tokens + task.tokens, parent.cost + task.cost
 
     def _keep(self, facts: list[events.Fact], at: float) -> None:

@@ -8,6 +8,10 @@ from agents import events
 from agents.events import Basis, Gate, Outcome, Problem
 
 Speaker = Literal["user", "agent", "staff"]
+#: A call to a tool whose name starts with this gives work to another agent.
+DELEGATE_TO = "delegate_to_"
+#: The result of such a call, if the delegate has spoken to the user itself.
+USER_WAS_TOLD = {"answer": "the user was told"}
 
 
 class Call(Struct, omit_defaults=True):
@@ -33,6 +37,11 @@ class Call(Struct, omit_defaults=True):
     undoes: str = ""
     #: The levels of recovery that it has been through.
     recoveries: tuple[int, ...] = ()
+
+    @property
+    def delegates(self) -> bool:
+        """Its result is another model's word, which proves nothing."""
+        return self.tool.startswith(DELEGATE_TO)
 
     @property
     def unsettled(self) -> bool:
@@ -61,11 +70,14 @@ class Task(Struct, omit_defaults=True):
     heard: list[str] = []
     #: The calls of the current round or step.
     current: list[str] = []
+    #: Rounds of the model's calls in this turn. It starts again from 0 after each wait.
     rounds: int = 0
     restarts: int = 0
     #: Something was sent or written, so newer messages no longer start it over.
     acted: bool = False
     asked_at: float | None = None
+    #: How many of `heard` came before its latest question.
+    heard_before_asking: int = 0
     #: How often the current step has asked.
     asks: int = 0
     workflow: str = ""
@@ -93,3 +105,8 @@ class Task(Struct, omit_defaults=True):
     #: The steps still to take, and the call of each that was taken.
     plan: list[events.PlanStep] = []
     plan_calls: dict[str, str] = {}
+
+    @property
+    def answer(self) -> list[str]:
+        """What the user has written since its latest question. A burst makes it several messages."""
+        return self.heard[self.heard_before_asking :]

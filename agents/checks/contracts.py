@@ -1,11 +1,12 @@
 """Compares a contract with its own schemas, and with the contracts that it names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from jsonschema import Draft202012Validator
 from referencing import Registry
 
+from agents.abilities import is_reserved
 from agents.checks.params import fits, params_faults
 from agents.checks.schemas import is_sound, schema_faults
 from agents.checks.templates import condition_faults
@@ -15,12 +16,15 @@ from agents.tools.contract import FollowUp, ToolSettings
 from agents.tools.failure import ToolFailure
 from agents.tools.output import OutputContract
 from agents.tools.shapes import Shapes
+from agents.workflows.definition import Workflow
 
 Tools = dict[str, ToolSettings]
 
 
-def contract_faults(name: str, tools: Tools) -> Iterator[Fault]:
+def contract_faults(name: str, tools: Tools, workflows: Mapping[str, Workflow]) -> Iterator[Fault]:
     tool = tools[name]
+    if is_reserved(name, workflows):
+        yield (), "this name is kept for a tool that agents have built in; choose another"
     for key, schema in (("input", tool.input), ("output", tool.output or {})):
         yield from (((key, *path), problem) for path, problem in schema_faults(schema))
     yield from _examples(tool)

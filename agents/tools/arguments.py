@@ -30,9 +30,9 @@ def offered_schema(contract: ToolSettings) -> dict[str, Any]:
 class InputContract:
     def __init__(self, contract: ToolSettings) -> None:
         self.schema = offered_schema(contract)
-        self._shape = Shapes(self.schema).top
+        self.shape = Shapes(self.schema).top
         self._bound = {folded(name) for name in contract.bind}
-        self.fields = {name: field.keywords for name, field in self._shape.fields.items() if name not in contract.bind}
+        self.fields = {name: field.keywords for name, field in self.shape.fields.items() if name not in contract.bind}
         self._contract = contract
         # An empty registry: a $ref is never fetched from the network.
         self._validator = Draft202012Validator(self.schema, registry=Registry())
@@ -48,13 +48,13 @@ class InputContract:
                 raise ToolFailure("invalid_arguments", detail)
             given = {name: value for name, value in given.items() if name not in undeclared}
         # Models write null for a parameter that they mean to leave out.
-        given = dict(coerce_to({k: v for k, v in given.items() if v is not None or self.fits(k, None)}, self._shape))
+        given = dict(coerce_to({k: v for k, v in given.items() if v is not None or self.fits(k, None)}, self.shape))
         if error := best_match(self._validator.iter_errors(given)):
             raise self._failure(error, given)
         return given
 
     def fits(self, field: str, value: Any) -> bool:
-        schemas = self._shape.fields[field].schemas if field in self.fields else []
+        schemas = self.shape.fields[field].schemas if field in self.fields else []
         return any(self._validator.evolve(schema=schema).is_valid(value) for schema in schemas)
 
     def example(self, field: str) -> Any:

@@ -1,6 +1,5 @@
 """The one way to a tool, for the model and for workflows alike."""
 
-import re
 from collections.abc import Awaitable, Callable, Collection
 from difflib import get_close_matches
 from typing import Any
@@ -14,7 +13,6 @@ from agents.tools import provenance
 from agents.tools.coercion import coerce
 from agents.tools.failure import ToolFailure
 from agents.tools.reads import Reads
-from agents.tools.schemas import listed_values
 from agents.tools.tool import Tool
 from agents.tools.writes import CONFIDENCE_TO_ACT, Writes, finish
 from agents.work import Call, Task
@@ -103,13 +101,7 @@ class Pipeline:
                 raise ToolFailure("invalid_arguments", "the arguments must be one JSON object")
             identity = tool.bound({}, journal.sender)
             checked, repaired = self._valid(tool, arguments, task, offered)
-            # What a field's own schema lists needs no other source.
-            free = {
-                k: v
-                for k, v in checked.items()
-                if str(v) not in re.split(r"[\s\[\],']+", listed_values(tool.input.fields.get(k)))
-            }
-            if field := provenance.invented(free, tool.input.schema, journal.state, f"{self._configured}\n{vouched}"):
+            if field := provenance.invented(checked, tool.input.shape, journal.state, f"{self._configured}\n{vouched}"):
                 detail = f"neither the user nor a tool gave this {field}; look it up, or ask the user"
                 raise ToolFailure("invented_value", detail, field=field)
         except ToolFailure as failure:

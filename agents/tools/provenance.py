@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agents.state import AgentState
-from agents.tools.shapes import Shape, Shapes, plain_values
-from agents.work import Round
+from agents.tools.shapes import Shape, plain_values
+from agents.work import Call, Round
 
 _ID = re.compile(
     r"(?:^|_)(?:(?:uu)?ids?|(?:order|trade|transaction|tracking|invoice|account|ticket|serial)_?(?:no|number)s?)$"
@@ -21,10 +21,10 @@ _PART = re.compile(r"line_?\d?|number|value")
 _SEPARATORS = r"[\W_]{0,3}"
 
 
-def invented(arguments: dict[str, Any], schema: dict[str, Any], state: AgentState, configured: str) -> str | None:
+def invented(arguments: dict[str, Any], shape: Shape, state: AgentState, configured: str) -> str | None:
     """The name of a parameter whose value has no source."""
     sources = None
-    for name, kind, value in _guarded(arguments, Shapes(schema).top, "", {}):
+    for name, kind, value in _guarded(arguments, shape, "", {}):
         if value != "" and not isinstance(value, bool):
             sources = sources or _fold("\n".join([configured, *_known_text(state)]))
             if not _occurs(_fold(str(value)), sources, loosely=kind == "contact"):
@@ -42,7 +42,7 @@ def _guarded(value: Any, shape: Shape | None, name: str, marks: dict[str, Any]) 
     elif isinstance(value, list):
         for index, item in enumerate(value):
             yield from _guarded(item, shape and shape.item(index), name, marks)
-    elif value is not None and (kind := _kind(name, marks)):
+    elif value is not None and (kind := _kind(name, marks)) and not (shape and str(value) in shape.listed):
         yield name, kind, value
 
 
@@ -76,13 +76,18 @@ def _known_text(state: AgentState) -> Iterator[str]:
     for entry in state.transcript:
         if isinstance(entry, Round):
             for call in entry.calls:
-                # The failure's own text is no source: it often repeats the invented value.
-                given = call.result if call.status == "done" else call.problem.suggestions if call.problem else ""
+                given = _vouched_for(call)
                 yield str(given)  # for its keys
                 # Its texts as they are: a repr runs a line break into the next word.
                 yield from (text for _, text in plain_values(given) if isinstance(text, str) and not text.isprintable())
         elif entry.speaker != "agent":
             yield entry.text
+
+
+def _vouched_for(call: Call) -> Any:
+    if call.problem:  # its own text is no source: it often repeats the invented value
+        return call.problem.suggestions
+    return call.result if call.status == "done" and not call.delegates else ""
 
 
 def _fold(text: str) -> str:

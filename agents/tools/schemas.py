@@ -59,13 +59,3 @@ def _metaschema_allows(schema: bytes) -> bool:
     except SchemaError:
         return False
     return True
-
-
-def listed_values(schema: Any) -> str:
-    """The values that the configuration itself gives. Examples are not among them."""
-    if isinstance(schema, list):
-        return " ".join(map(listed_values, schema))
-    if not isinstance(schema, dict):
-        return ""
-    own = [str(schema[key]) for key in ("enum", "const", "default") if key in schema]
-    return " ".join([*own, *(listed_values(part) for key, part in schema.items() if key not in _DATA)])

@@ -96,6 +96,17 @@ class Shapes:
             self._types[id(schema)] = frozenset.intersection(*known) if known else None
         return self._types[id(schema)]
 
+    def tags(self) -> dict[str, str]:
+        """Each `x-tag` by its field's name, at any depth."""
+        seen: dict[tuple[str, Shape], Any] = {}
+        waiting = [("", self.top)]
+        while waiting:
+            name, shape = waiting.pop()
+            if (name, shape) not in seen:
+                seen[name, shape] = shape.keywords.get("x-tag")
+                waiting += [*shape.fields.items(), (name, shape.item()), ("", shape.others or shape)]
+        return {name: str(tag) for (name, _), tag in seen.items() if name and tag}
+
     def _joined(self, schema: Schema) -> list[Any]:
         return [self.target(schema["$ref"]) if "$ref" in schema else None, *schema.get("allOf", ())]
 
@@ -138,6 +149,12 @@ class Shape:
         if self.types and not any("type" in schema for schema in self.schemas):
             merged["type"] = sorted(self.types)
         return merged
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        """The values that the schema itself gives, as text. Examples are not among them."""
+        given = [part[key] for part in self._parts for key in ("enum", "const", "default") if key in part]
+        return frozenset(str(value) for _, value in plain_values(given))
 
     @cached_property
     def fixed_form(self) -> Schema:

@@ -3,7 +3,9 @@
 import asyncio
 import hashlib
 import os
+import re
 from collections.abc import Awaitable, Callable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -18,6 +20,7 @@ from agents.tools.contract import OnError, ToolSettings
 from agents.tools.failure import ToolFailure
 from agents.tools.output import OutputContract
 from agents.tools.schemas import without_extensions
+from agents.tools.shapes import Shapes
 from agents.tools.sources.base import Attempt, Connections
 from agents.tools.sources.registry import open_source
 
@@ -72,6 +75,10 @@ class Tool:
     @property
     def is_builtin(self) -> bool:
         return self.source is None
+
+    @cached_property
+    def output_tags(self) -> dict[str, str]:
+        return Shapes(self.contract.output).tags() if self.contract.output else {}
 
     def offer(self) -> dict[str, Any]:
         parameters = without_extensions(self.input.schema)
@@ -148,8 +155,12 @@ class Tool:
     def _explained(self, problem: Problem) -> Problem:
         """With what the contract says that it means, and the parameter that it is about."""
         rule = self.rule_for(problem)
-        named = [
-            field for field in self.input.fields if field in problem.detail and problem.kind in ("refused", "not_found")
-        ]
+        is_refusal = problem.kind in ("refused", "not_found")
+        named = [field for field in self.input.fields if is_refusal and _mentions(problem.detail, field)]
         detail = f"{rule.means} ({problem.detail})" if rule.means else problem.detail
         return replace(problem, detail=detail, field=rule.field or (named[0] if len(named) == 1 else ""))
+
+
+def _mentions(text: str, name: str) -> bool:
+    """As a whole word: "invalid" does not mention `id`."""
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.ASCII))

@@ -43,21 +43,16 @@ class Writes:
         barred = await journal.bars_write(call) or await _without_credential(journal, tool)
         if journal.silenced or call.status != "ready":
             return
-        gate, twin = _next_gate(journal, call, tool), _twin(journal, call)
-        basis = (
-            call.basis if call.was_held else [] if call.undoes else facts.basis_of(call, tool.contract, journal.state)
-        )
+        twin, basis = _twin(journal, call), _basis(journal, call, tool)
         if barred or (twin and twin.unsettled):
             finish(journal, call, "failed", barred or Problem("blocked", "staff are checking an earlier attempt"))
         elif twin and twin.status == "done":
             journal.record(events.CallFinished(call.task, call.id, "done", twin.result, source="repeat"))
         elif twin:
             finish(journal, call, "failed", Problem("already_pending", "the same request is already waiting"))
-        elif not call.undoes and (unread := facts.unread_facts(tool.contract, basis)):
-            finish(journal, call, "failed", Problem("missing_facts", f"look up {', '.join(unread)} first"))
-        elif doubtful := next((read for read in basis if read.confidence < CONFIDENCE_TO_ACT), None):
-            finish(journal, call, "failed", Problem("low_confidence", f"{doubtful.tool}: {doubtful.confidence:.2f}"))
-        elif gate:
+        elif objection := _objection(journal, call, tool, basis):
+            finish(journal, call, "failed", objection)
+        elif gate := _next_gate(journal, call, tool):
             await _hold(journal, call, gate, basis)
         elif problem := await self._reread(journal, call, tool, basis):
             if call.status == "ready":
@@ -134,6 +129,27 @@ class Writes:
             except (ToolFailure, expressions.ExpressionError) as error:
                 why += f"; {lookup.tool}: {error}"
         return finish(journal, call, "unknown", Problem("outcome_unknown", why))
+
+
+def _basis(journal: Journal, call: Call, tool: Tool) -> list[Basis]:
+    """The reads that it rests on. Once someone has been asked, those that they were shown."""
+    if call.was_held:
+        return call.basis
+    return [] if call.undoes else facts.basis_of(call, tool.contract, journal.state)
+
+
+def _objection(journal: Journal, call: Call, tool: Tool, basis: list[Basis]) -> Problem | None:
+    """Why what has been read does not carry this write."""
+    if call.undoes:
+        return None
+    # The model may have proposed it together with the read that meets the rule.
+    if not call.was_held and (rule := journal.rule_on_facts(journal.state.tasks[call.task])):
+        return Problem("needs_person", rule)
+    if unread := facts.unread_facts(tool.contract, basis):
+        return Problem("missing_facts", f"look up {', '.join(unread)} first")
+    if doubtful := next((read for read in basis if read.confidence < CONFIDENCE_TO_ACT), None):
+        return Problem("low_confidence", f"{doubtful.tool}: {doubtful.confidence:.2f}")
+    return None
 
 
 async def _hold(journal: Journal, call: Call, gate: Gate, basis: list[Basis]) -> None:

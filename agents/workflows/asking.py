@@ -17,9 +17,8 @@ _DOUBTED = re.compile(r"[?吗嗎]|能不能|可不可以|能否|要不要|如果
 
 
 def ask(journal: Journal, task: Task, step: Step, question: str, *, may_write: bool) -> None:
-    # Asked or here before: what the user said earlier was missing, ambiguous or no good.
     answering = task.asks > 0
-    heard = task.heard[-1:] if answering else [] if task.step in task.steps else task.heard
+    heard = _answer(task, step) if answering else _said_unasked(task)
     values = _values(heard, step, answering=answering)
     if may_write and not _is_meant(heard, step, answering=answering):
         values = []
@@ -50,6 +49,18 @@ def answers(text: str, task: Task, workflow: Workflow) -> bool:
         if step and settled and set(_values([text], step, answering=False)) - {result.output.get("value")}:
             return False
     return bool(_values([text], workflow.steps[task.step or ""], answering=True))
+
+
+def _said_unasked(task: Task) -> list[str]:
+    """Nothing, if the task has been at this step before: what was said then has proved no good."""
+    return [] if task.step in task.steps else task.heard
+
+
+def _answer(task: Task, step: Step) -> list[str]:
+    """Of several messages, the latest that offers a value. Free text is taken whole."""
+    if step.type == "string" and not step.pattern and not step.answer_pattern:
+        return ["\n".join(task.answer)]
+    return [text for text in task.answer if _values([text], step, answering=True)][-1:]
 
 
 def _cancels(answer: str, step: Step) -> bool:

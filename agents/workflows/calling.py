@@ -42,8 +42,6 @@ def after_calls(journal: Journal, task: Task, step: Step, pipeline: Pipeline) ->
     failed = [call for call in calls if call.problem and not _is_skipped(call, tools)]
     exits = [_exit_after(call, step) for call in failed]
     written = next((call for call in calls if call.writes and call.status == "done"), None)
-    if written and journal.rule_on_facts(task):
-        journal.announce(task, "write_done", written)
     routes_a_no = bool(failed) and failed[0].status == "declined" and bool(exits[0])
     if not routes_a_no and (ends_task(journal, task) or recovery.takes_over(journal, task, tools, handled=all(exits))):
         return
@@ -75,7 +73,7 @@ def _with_answer(journal: Journal, task: Task, step: Step, pipeline: Pipeline, q
         moving.cancel(journal, task)
         return
     asked_about = journal.state.call(question.call)
-    mended = {question.field: recovery.answer_to(question, task.heard[-1], pipeline.tools[asked_about.tool])}
+    mended = {question.field: recovery.answer_to(question, task.answer, pipeline.tools[asked_about.tool])}
     calls = journal.state.current_calls(task)
     propose(journal, task, step, pipeline, [call.arguments | (mended if call is asked_about else {}) for call in calls])
 

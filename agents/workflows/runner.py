@@ -7,7 +7,7 @@ import msgspec
 from agents import events, undoing
 from agents.journal import Journal
 from agents.model import ModelUnavailable
-from agents.outcomes import ends_task
+from agents.outcomes import ends_task, tell_of_writes
 from agents.tools.failure import ToolFailure
 from agents.tools.pipeline import Pipeline
 from agents.work import Task
@@ -47,10 +47,8 @@ def _is_intact(task: Task, workflow: Workflow) -> bool:
 
 def _abandon(journal: Journal, task: Task) -> None:
     moving.tell_of_write(journal, task)
-    for call in journal.state.current_calls(task):
-        if call.writes and call.status == "done":
-            journal.announce(task, "write_done", call)
     if not ends_task(journal, task):
+        tell_of_writes(journal, task)
         undoing.give_up(journal, task, "workflow_changed", task.workflow)
 
 

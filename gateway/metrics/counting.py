@@ -12,7 +12,15 @@ from gateway.metrics.recoveries import settled_by
 #: Seconds from a message to its answer.
 LATENCIES = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0, 60.0, 120.0)
 #: Refused by the gateway, so the tool had no part in it.
-_NOT_MADE = ("already_pending", "blocked", "writes_off", "missing_facts", "low_confidence", "facts_refreshed")
+_NOT_MADE = (
+    "already_pending",
+    "blocked",
+    "writes_off",
+    "needs_person",
+    "missing_facts",
+    "low_confidence",
+    "facts_refreshed",
+)
 Add = Callable[..., None]
 
 

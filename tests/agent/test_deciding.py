@@ -4,7 +4,9 @@ import re
 import pytest
 
 from agents.thinking import Turn
-from tests.agent.tools import LOOKUP, ORDER, add_tool, ran, start
+from gateway.config import load
+from gateway.config.document import ConfigError
+from tests.agent.tools import LOOKUP, ORDER, REFUND, add_tool, ran, start
 from tests.fakes.model import call, calls
 
 COMPLEX = f"先查订单 {ORDER}，然后看看库存，最后给我留一件"
@@ -224,3 +226,38 @@ async def test_the_prefix_and_tools_are_the_same_for_every_user_and_round(world)
     assert re.findall("^# (.*)", prefix, re.M) == ["Role", "Tools", "Procedure", "Hard rules"]
     assert systems[0] == systems[1] != systems[2] and "No discounts." in prefix
     assert len({str(request["tools"]) for request in world.model.requests}) == 1
+
+
+async def test_a_rule_on_facts_stops_a_write_of_the_same_round(world):
+    add_tool(world, "stock", "return {'backordered': True}")
+    add_tool(world, "hold", access="write")
+    rules = [{"reason": "facts", "when": "facts.backordered"}]
+    await start(world, calls(("stock", {}), ("hold", {})), escalation={"rules": rules})
+
+    await world.wecom.say("buyer", "留一件")
+
+    assert ran(world) == ["stock None"] and "触发了规则" in world.wecom.last("wang").text
+
+
+async def test_a_write_is_told_before_a_rule_on_facts_that_were_read_again_brings_a_person(world):
+    rules = [{"reason": "facts", "when": "facts.status == 'lost'"}]
+    await start(world, LOOKUP, REFUND, escalation={"rules": rules})
+    await world.wecom.say("buyer", ORDER)
+    world.shop.orders[ORDER]["status"] = "lost"
+    await world.advance(60)
+
+    await world.wecom.say("li", "ok")
+
+    _pending, done, handed_over = world.wecom.texts("buyer")
+    assert "已完成" in done and "人工" in handed_over
+
+
+@pytest.mark.parametrize("name", ["remember", "ask_colleague", "start_track", "delegate_to_billing"])
+async def test_a_tool_cannot_take_the_name_of_a_built_in_one(world, name):
+    world.config["workflows"] = {"track": {"description": "Track a parcel.", "steps": {"tell": {"say": "在路上"}}}}
+    add_tool(world, "start_return", agent=None)
+    load(world.write_config())
+    add_tool(world, name, agent=None)
+
+    with pytest.raises(ConfigError, match=f"tools.{name}: this name is kept"):
+        load(world.write_config())

@@ -66,8 +66,9 @@ async def test_a_delegates_word_backs_no_claim(world):
     assert "还没有为您办理" in world.wecom.last("buyer").text
 
 
-async def test_a_delegates_write_is_told_even_if_the_model_then_fails(world):
-    await start(world, DELEGATE, REFUND, "paid", web.Response(status=400))
+@pytest.mark.parametrize("last_words", [["paid"], []], ids=["for the delegator", "for both"])
+async def test_a_delegates_write_is_told_even_if_the_model_then_fails(world, last_words):
+    await start(world, DELEGATE, REFUND, *last_words, *(web.Response(status=400) for _ in range(2)))
     await world.wecom.say("buyer", REQUEST)
 
     await world.wecom.say("li", "ok")
@@ -82,3 +83,12 @@ async def test_a_delegate_starts_with_what_the_task_has_spent(world):
     await world.wecom.say("buyer", REQUEST)
 
     assert len(world.model.requests) == 1 and "预算" in world.wecom.last("wang").text
+
+
+async def test_a_delegates_word_is_no_source_for_an_id(world):
+    invented = call("order_lookup", order_id="E999999999")
+    await start(world, DELEGATE, "See E999999999.", invented, "好", tools=["order_lookup"])
+
+    await world.wecom.say("buyer", REQUEST)
+
+    assert (world.shop.lookups, world.model.results[-1]["error"]) == ([], "invented_value")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.agent.tools import LOOKUP, ORDER, start
+from tests.agent.tools import LOOKUP, ORDER, REFUND, start
 from tests.fakes.dingtalk import FakeDingTalk
 from tests.fakes.model import call
 
@@ -29,6 +29,19 @@ async def test_the_prompt_stops_growing_and_the_first_order_id_still_works(world
 
     assert ORDER in world.model.requests[-2]["messages"][0]["content"]
     assert world.shop.lookups[-1]["order_id"] == ORDER
+
+
+@pytest.mark.parametrize("schema", [{"$ref": "#/$defs/code"}, {"oneOf": [{"x-tag": "identity:parcel"}]}])
+async def test_a_tag_is_found_wherever_the_schema_puts_it(world, schema):
+    output = {"properties": {"waybill": schema}, "$defs": {"code": {"x-tag": "identity:parcel"}}}
+    world.config["tools"]["order_lookup"]["output"] = output
+    world.shop.orders[ORDER]["waybill"] = "SF77"
+    await start(world, LOOKUP, "好")
+
+    for text in (ORDER, *"abcdefg"):
+        await world.wecom.say("buyer", text)
+
+    assert "parcel=SF77 (order_lookup" in world.model.system
 
 
 def remembered(world):
@@ -87,6 +100,18 @@ async def test_an_answer_cites_its_source_and_events_hold_only_ids(world, folder
     stored = (await world.gateway.services.store.load("wecom:ann", use_snapshot=False)).events
     assert any("Consulted" in event and "policy.md#" in event for event in stored)
     assert not any("七天" in event for event in stored)
+
+
+async def test_the_report_of_an_approved_write_cites_no_document_and_stays_on_the_main_model(world, folder):
+    world.config["models"]["fast"] = world.model.config() | {"model": "quick"}
+    await start(world, "好", REFUND, "已为您退款。")
+    await world.wecom.say("ann", ORDER)
+    await world.wecom.say("ann", "退货期限是多久")
+
+    await world.wecom.say("li", "ok")
+
+    assert "[1] 退货期限" in world.model.system and world.wecom.last("ann").text == "已为您退款。"
+    assert [request["model"] for request in world.model.requests] == ["scripted", "quick", "scripted"]
 
 
 async def test_with_no_model_the_paragraph_is_the_answer(world, folder):

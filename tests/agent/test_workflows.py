@@ -48,6 +48,26 @@ async def test_missing_values_are_asked_for_across_a_restart(world):
     assert "amount：120" in world.wecom.last("li").text
 
 
+@pytest.mark.parametrize("burst", [["120", "谢谢"], ["130", "120"]])
+async def test_an_answer_counts_although_more_came_with_it(world, burst):
+    world.shop.lookup_failures = [503]  # the burst gathers while the look-up waits for its retry
+    await world.wecom.deliver("buyer", "退款 E123456789")
+    await world.until(lambda: world.shop.lookups)
+
+    for text in burst:
+        await world.wecom.deliver("buyer", text)
+    await world.until(lambda: world.wecom.to("buyer"), step=0.05)
+    await world.settle()
+
+    assert "amount：120" in world.wecom.last("li").text
+
+
+async def test_a_word_that_only_looks_like_a_negation_stops_nothing(world):
+    await world.wecom.say("buyer", "质量特别差我要退款")
+
+    assert world.wecom.texts("buyer") == ["订单号是多少？"]
+
+
 async def test_two_possible_values_are_not_guessed_between(world):
     await world.wecom.say("buyer", "E123456789 花了 300 元，退款 100 元")
 

@@ -26,6 +26,8 @@ def optional(schema):
         ("refs", optional({"type": "array", "items": {"$ref": "#/$defs/ref"}}), ["T5"], None),
         ("count", optional({"$ref": "#/$defs/count"}), "３", "3"),
         ("shop_id", optional({"enum": ["north"]}), "north", "north"),
+        ("address", {"enum": ["1 Elm Road"]}, "1 Elm Road", "1 Elm Road"),
+        ("shop_ids", {"items": {"enum": ["north"]}}, ["north"], "north"),
         ("userID", {}, "u7", None),
         ("order_no", {}, "77", None),
         ("page_no", {}, "77", "77"),

@@ -6,6 +6,7 @@ import pytest
 import yaml
 from aiohttp import web
 
+from tests.agent.tools import add_tool, start
 from tests.fakes.model import call
 from tests.fakes.server import FakeServer
 from tests.world import REFUND_REQUEST
@@ -208,3 +209,11 @@ async def test_a_retry_waits_as_long_as_the_system_asks(world, status, wait):
     await world.until(lambda: len(world.shop.lookups) == 2, step=0.25)
 
     assert world.clock.now() - began >= 20
+
+
+async def test_a_refusal_is_about_the_parameter_that_it_names_as_a_whole_word(world):
+    refuse = "from agents import Refusal; raise Refusal('invalid size')"
+    add_tool(world, "stock", refuse, fields=("id", "size"), errors={"refused": {"then": "ask"}})
+    await start(world, call("stock", id="7", size="XXS"))
+
+    assert "size" in await ask(world, "7 XXS")
