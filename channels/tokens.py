@@ -67,6 +67,8 @@ class TokenKeeper:
         self._key = "token/" + hashlib.sha256(credential.encode()).hexdigest()[:16]
         self._refresh_ahead = refresh_ahead
         self._token: _Token | None = None
+        #: The last one that the platform refused. The store may still hold it.
+        self._dead: _Token | None = None
         self._refreshing = asyncio.Lock()
         self._failure = ""
         self._quiet_until = 0.0
@@ -77,7 +79,9 @@ class TokenKeeper:
         try:
             return await request(token.value)
         except DeadToken:
-            token = await self._current(dead=token)
+            if self._token == token:  # else another call has replaced it already
+                self._token, self._dead = None, token
+        token = await self._current()
         try:
             return await request(token.value)
         except DeadToken:
@@ -86,37 +90,39 @@ class TokenKeeper:
     async def token(self) -> str:
         return (await self._current()).value
 
-    async def _current(self, dead: _Token | None = None) -> _Token:
+    async def _current(self) -> _Token:
         now = self._cache.clock.now
-        if dead is not None and self._token == dead:
-            self._token = None
         held = self._token
-        if held and (now() < held.refresh_at or (self._refreshing.locked() and now() < held.expires_at)):
+        # While one call refreshes, the others go on with the old token.
+        if held and now() < (held.expires_at if self._refreshing.locked() else held.refresh_at):
             return held
         async with self._refreshing:
             if self._token is None or now() >= self._token.refresh_at:
-                self._token = await self._stored(dead) or self._token
+                self._token = await self._stored() or self._token
             if self._token is None or now() >= self._token.refresh_at:
                 try:
-                    self._token = await self._refresh_alone(dead)
+                    self._token = await self._refresh_alone()
                 except TokenUnavailable:
                     if self._token is None or now() >= self._token.expires_at:
                         raise
+                    return self._token  # it works for a while yet, and the fault stays reported
             self._cache.report("token", "")
             return self._token
 
-    async def _refresh_alone(self, dead: _Token | None) -> _Token:
+    async def _refresh_alone(self) -> _Token:
         """A new token can void the last one, so nodes take turns and look for another's first."""
         if (now := self._cache.clock.now()) < self._quiet_until:
             raise TokenUnavailable(self._failure, self._quiet_until - now)
         async with self._cache.exclusive(self._key):
-            stored = await self._stored(dead)
-            return stored if stored and self._cache.clock.now() < stored.refresh_at else await self._refresh()
+            stored = await self._stored()
+            if stored and self._cache.clock.now() < stored.refresh_at:
+                return stored
+            return await self._refresh()
 
-    async def _stored(self, dead: _Token | None) -> _Token | None:
+    async def _stored(self) -> _Token | None:
         stored = await self._cache.recall(self._key)
         token = msgspec.json.decode(stored, type=_Token) if stored else None
-        return None if token == dead else token
+        return None if token == self._dead else token
 
     async def _refresh(self) -> _Token:
         now = self._cache.clock.now()
@@ -127,7 +133,8 @@ class TokenKeeper:
         except (aiohttp.ClientError, TimeoutError, msgspec.DecodeError) as error:
             # The error's own text can hold the URL, and so the secret.
             raise self._failed(f"the token request failed ({type(error).__name__})", 1.0) from None
-        token = _Token(value, now + max(lifetime - self._refresh_ahead, lifetime / 2), now + lifetime)
+        fresh_for = max(lifetime - self._refresh_ahead, lifetime / 2)
+        token = _Token(value, refresh_at=now + fresh_for, expires_at=now + lifetime)
         self._token = token
         await self._cache.remember(self._key, msgspec.json.encode(token).decode(), seconds=lifetime)
         return token

@@ -139,6 +139,29 @@ async def test_a_channel_without_a_token_is_unhealthy_holds_its_outbox_and_distu
     assert world.wecom.texts("buyer") == ["echo: one"]
 
 
+@pytest.mark.parametrize("old_token", ["due", "revoked"])
+async def test_a_channel_that_cannot_renew_its_token_stays_unhealthy_until_it_can(world, monkeypatch, logs, old_token):
+    await world.start()
+    await world.wecom.say("buyer", "one")
+    with monkeypatch.context() as reset_in_the_console:
+        reset_in_the_console.setattr("tests.fakes.wecom_app.SECRET", "another")
+        if old_token == "due":
+            await world.advance(6000)
+        else:
+            world.wecom.revoke_token()
+
+        await world.wecom.say("buyer", "two")
+        await world.wecom.say("other", "three")
+
+        assert await (await world.http.get(f"{world.url}/readyz")).text() == "ok\nunhealthy: wecom"
+        assert "channel.recovered" not in str(logs)
+        assert len(world.wecom.received) == (3 if old_token == "due" else 1)
+    await world.advance(400)
+    await world.wecom.say("buyer", "four")
+    await world.until(lambda: len(world.wecom.received) == 4, step=10)
+    assert await (await world.http.get(f"{world.url}/readyz")).text() == "ok"
+
+
 @pytest.mark.parametrize(
     ("fault", "fix"),
     [("", "ok       channels.wecom"), ("secret", "wrong `secret`"), ("ip", "企业可信IP"), ("key", "wrong `api_key`")],
