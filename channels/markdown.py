@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
 
 _FORMATTED = re.compile(r"\*\*|`|\]\(|^#{1,6} ", re.MULTILINE)
-_INLINE_MARK = re.compile(r"[*`\[\r\0]")
+_INLINE_MARK = re.compile(r"[*`\r\0]|\]\(")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _FENCE = re.compile(r"\s*```[\w+-]*\s*")
 #: Stars that mask or multiply, which CommonMark would pair: 138****1234, li***@shop.example, 2**8, 20*30*40.
@@ -20,6 +20,8 @@ _LITERAL_STARS = re.compile(
 _CODE_OR_LITERAL_STARS = re.compile(rf"(```.*?```|`[^`\n]*`)|{_LITERAL_STARS.pattern}", re.DOTALL)
 #: Beside Chinese punctuation, CommonMark leaves a ** unpaired that every reader pairs. Not so in 张**，李**.
 _UNPAIRED_BOLD = re.compile(r"(?<!\*)\*\*(?![\s，。、；：）,;:)@])([^*]+)(?<!\s)\*\*(?!\*)")
+#: Each [ is scanned once for every level of brackets that the parser allows.
+_DEEPEST_BRACKETS = 5
 
 
 class Dialect(NamedTuple):
@@ -58,7 +60,7 @@ def translate(text: str, dialect: Dialect = PLAIN) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("zero").enable(["emphasis", "backticks", "link", "image"])
+    parser = MarkdownIt("zero", {"maxNesting": _DEEPEST_BRACKETS}).enable(["emphasis", "backticks", "link", "image"])
     parser.inline.ruler.before("emphasis", "stars", _take_literal_stars)
     return parser
 
@@ -113,7 +115,8 @@ def _inline(line: str, dialect: Dialect) -> str:
 
 def _link(label: str, url: str, dialect: Dialect) -> str:
     """Only a link to a web page is live: other schemes can type or dial for whoever taps them."""
-    is_page, url = url.startswith(("http://", "https://")), dialect.escape(url)
+    is_page = url.startswith(("http://", "https://"))
+    url = dialect.escape(url)
     if label in ("", url):
         return url
     return (dialect if is_page else PLAIN).link.format(label=label, url=url)
