@@ -14,10 +14,13 @@ TRANSFER = aiohttp.ClientTimeout(total=60, sock_connect=10, sock_read=15)
 _MOST_REDIRECTS = 3
 
 
-def is_trusted(url: URL, base: str, domains: Sequence[str]) -> bool:
+def same_origin(url: URL, other: URL) -> bool:
+    return (url.scheme, url.host, url.port) == (other.scheme, other.host, other.port)
+
+
+def _is_trusted(url: URL, base: str, domains: Sequence[str]) -> bool:
     """It is at the configured API's own origin, or under one of the platform's domains on a web port."""
-    own = URL(base)
-    if (url.scheme, url.host, url.port) == (own.scheme, own.host, own.port):
+    if same_origin(url, URL(base)):
         return True
     on_the_web = url.scheme in ("http", "https") and url.is_default_port()
     return on_the_web and any(f".{url.host}".endswith(f".{domain}") for domain in domains)
@@ -33,7 +36,8 @@ async def download(
     try:
         url = URL(address, encoded=True) if isinstance(address, str) else address
         for _ in range(_MOST_REDIRECTS + 1):
-            if not is_trusted(url, base, domains) or (headers and url.scheme != URL(base).scheme):
+            exposes_token = bool(headers) and url.scheme != URL(base).scheme
+            if exposes_token or not _is_trusted(url, base, domains):
                 raise Unavailable("the link does not lead to the platform")
             async with http.get(url, headers=headers, allow_redirects=False, timeout=TRANSFER) as response:
                 if not 300 <= response.status < 400:
@@ -65,6 +69,6 @@ def form_with(file: Media, **fields: str) -> aiohttp.FormData:
 
 
 def extension(file: Media) -> str:
-    return (
-        file.name.rpartition(".")[2] if "." in file.name else (mimetypes.guess_extension(file.type) or ".bin")[1:]
-    ).lower()
+    if "." in file.name:
+        return file.name.rpartition(".")[2].lower()
+    return (mimetypes.guess_extension(file.type) or ".bin").removeprefix(".")

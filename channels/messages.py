@@ -7,8 +7,8 @@ from msgspec import Struct
 
 #: A channel_message_id, and the part number of a split message.
 MESSAGE_ID = re.compile(r"(?<![a-z2-7])([a-z2-7]{26})(?:_([0-9]+))?(?![a-z2-7])")
-
-
+#: Stands for the id that a click should have echoed. It names nothing, so the click is never taken for a bare yes.
+UNKNOWN_ECHO = "-"
 #: Bytes of one file, in or out.
 LARGEST_FILE = 20 << 20
 

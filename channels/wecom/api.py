@@ -1,5 +1,6 @@
-"""WeCom's REST API, with its token and its error codes."""
+"""WeCom's REST API, with its token."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -7,74 +8,42 @@ from typing import Any
 import msgspec
 from yarl import URL
 
-from channels.base import BaseUrl, ChannelSettings, Host, Secret, Unavailable
+from channels.base import Host, Secret, Unavailable
 from channels.downloads import TRANSFER, download, form_with
+from channels.fields import Fields
 from channels.messages import Media, Refused, RetryLater
 from channels.tokens import DeadToken, TokenKeeper, TokenUnavailable
-from channels.wecom.envelope import AesKey, Envelope
+from channels.wecom.errors import BUSY, DEAD_TOKEN, SETUP_FAULTS, explain, failure
 
-_DEAD_TOKEN = {40014, 42001, 42007, 42009}
-_BUSY = {-1: 0.0, 45033: 0.0, 6000: 0.0, 45009: 5.0, 846607: 5.0, 846609: 0.0}
-_SETUP_FAULTS = {
-    40001: "wrong `secret`, or the app is disabled",
-    40091: "wrong `secret`",
-    40013: "wrong `corp_id`",
-    40056: "wrong `agent_id`",
-    48002: "the app lacks the permission for this API",
-    301002: "the app lacks the permission for this API",
-    50003: "the app is switched off",
-    48007: "let this app manage the account, under 微信客服 → 通过API管理",
-    93000: "wrong webhook `key`",
-    93004: "the robot is switched off",
-    853000: "wrong `bot_id` or `secret`",
-    60020: "add this server's public IP to the app's 企业可信IP list",
-}
 # Repeated wrong secrets get the server's IP blocked for an hour.
 _SETUP_PAUSE = 300.0
 _LARGEST_IMAGE = 10 << 20
 _JSON = {"Content-Type": "application/json"}
-_decode = msgspec.json.Decoder(dict[str, Any]).decode
-
-
-class CorpSettings(ChannelSettings):
-    corp_id: str
-    secret: Secret
-    token: Secret
-    encoding_aes_key: AesKey
-    api_base: BaseUrl = "https://qyapi.weixin.qq.com"
-
-    def envelope(self) -> Envelope:
-        return Envelope(self.token.get_secret_value(), self.encoding_aes_key.get_secret_value(), self.corp_id)
-
-    def api(self, host: Host) -> "Api":
-        return Api(self.api_base, self.corp_id, self.secret, host)
-
-
-def explain(code: int) -> str:
-    return f"WeCom error {code}: {_SETUP_FAULTS[code]}" if code in _SETUP_FAULTS else f"WeCom error {code}"
-
-
-def failure(code: int) -> RetryLater | Refused:
-    """What a non-zero `errcode` means for a send. A set-up fault holds the message until someone mends it."""
-    if code in _BUSY:
-        return RetryLater(explain(code), _BUSY[code])
-    if code in _SETUP_FAULTS:
-        return RetryLater(explain(code), 10.0)
-    return Refused(explain(code))
+#: Half a surrogate pair. The group holds what only looks like one: an escaped backslash, or a whole pair.
+_HALF_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_decode_strictly = msgspec.json.Decoder(Fields).decode
 
 
 def kind_of(file: Media) -> str:
     return "image" if file.type in ("image/png", "image/jpeg") and len(file.data) <= _LARGEST_IMAGE else "file"
 
 
-async def post_json(host: Host, url: str | URL, payload: dict[str, Any]) -> dict[str, Any]:
+async def post_json(host: Host, url: str | URL, payload: Fields) -> Fields:
     """For the calls that take no token."""
     return await _request(host, url, data=msgspec.json.encode(payload), headers=_JSON)
 
 
-async def _request(host: Host, url: str | URL, method: str = "POST", **details: Any) -> dict[str, Any]:
+async def _request(host: Host, url: str | URL, method: str = "POST", **details: Any) -> Fields:
     async with host.http.request(method, url, raise_for_status=True, allow_redirects=False, **details) as response:
         return _decode(await response.read())
+
+
+def _decode(body: bytes) -> Fields:
+    """Half an emoji in one customer's message must not make a whole page of messages unreadable."""
+    try:
+        return _decode_strictly(body)
+    except (msgspec.DecodeError, UnicodeError):
+        return _decode_strictly(_HALF_PAIR.sub(lambda found: found[1] or "\ufffd", body.decode(errors="replace")))
 
 
 @lru_cache(maxsize=64)
@@ -89,11 +58,11 @@ class Api:
         self._login = {"corpid": corp_id, "corpsecret": secret.get_secret_value()}
         self.tokens = TokenKeeper(self._fetch_token, host, f"{self._base} {self._login}")
 
-    async def post(self, path: str, payload: dict[str, Any]) -> dict[str, Any]:
+    async def post(self, path: str, payload: Fields) -> Fields:
         body = msgspec.json.encode(payload)
         return await self._call(path, {}, lambda: {"data": body, "headers": _JSON})
 
-    async def upload(self, file: Media) -> dict[str, Any] | RetryLater | Refused:
+    async def upload(self, file: Media) -> Fields | RetryLater | Refused:
         """The fields of a message that shows the file."""
         kind = kind_of(file)
         result = await self._call(
@@ -109,7 +78,11 @@ class Api:
             file = await download(self._host.http, url, self._base, ())
             if not file.name and file.data.startswith(b'{"errcode"'):
                 code = _decode(file.data)["errcode"]
-                raise DeadToken if code in _DEAD_TOKEN else Unavailable(explain(code))
+                if code in DEAD_TOKEN:
+                    raise DeadToken
+                if code in BUSY:
+                    raise ConnectionError(explain(code))  # the gateway tries again
+                raise Unavailable(explain(code))
             return file
 
         return await self.tokens.call(request)
@@ -120,10 +93,12 @@ class Api:
         if result.get("errcode"):
             raise Unavailable(explain(result["errcode"]))
 
-    async def _call(self, path: str, query: dict[str, str], details: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        async def request(token: str) -> dict[str, Any]:
+    async def _call(self, path: str, query: dict[str, str], details: Callable[[], Fields]) -> Fields:
+        """`details` gives aiohttp's arguments afresh for each try, since a form can be sent only once."""
+
+        async def request(token: str) -> Fields:
             result = await _request(self._host, _url(self._base + path, token, *query.items()), **details())
-            if result.get("errcode") in _DEAD_TOKEN:
+            if result.get("errcode") in DEAD_TOKEN:
                 raise DeadToken
             return result
 
@@ -134,5 +109,5 @@ class Api:
             result = _decode(await response.read())
         if "access_token" not in result or result.get("errcode"):
             code = result.get("errcode", -1)
-            raise TokenUnavailable(explain(code), _SETUP_PAUSE if code in _SETUP_FAULTS else 1.0)
+            raise TokenUnavailable(explain(code), _SETUP_PAUSE if code in SETUP_FAULTS else 1.0)
         return result["access_token"], result.get("expires_in", 7200)

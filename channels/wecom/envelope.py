@@ -4,6 +4,7 @@ import base64
 import hashlib
 import hmac
 import os
+import re
 from collections.abc import Mapping
 from typing import Annotated
 from xml.etree import ElementTree
@@ -14,6 +15,11 @@ from pydantic import AfterValidator, SecretStr
 from channels.base import Forbidden, Malformed
 
 _PAD_TO = 32  # not AES's own 16
+#: A frame is 16 random bytes, the message's length in 4, the message, and whom it is for.
+_LENGTH_AT, _MESSAGE_AT = 16, 20
+_CANNOT_DECRYPT = "cannot decrypt; compare `encoding_aes_key` with the WeCom console"
+#: Only a declaration may come before the root. With no document type, no entity can expand.
+_XML_START = re.compile(rb"\s*(?:<\?xml[^<>]*\?>\s*)?<xml")
 
 
 def _aes_key(value: SecretStr) -> SecretStr:
@@ -49,13 +55,13 @@ class Envelope:
         try:
             frame = self.decrypt(base64.b64decode(encrypted))
         except ValueError:
-            raise Malformed("cannot decrypt; compare `encoding_aes_key` with the WeCom console") from None
-        end = 20 + int.from_bytes(frame[16:20])
+            raise Malformed(_CANNOT_DECRYPT) from None
+        end = _MESSAGE_AT + int.from_bytes(frame[_LENGTH_AT:_MESSAGE_AT])
         if end > len(frame):
-            raise Malformed("cannot decrypt; compare `encoding_aes_key` with the WeCom console")
+            raise Malformed(_CANNOT_DECRYPT)
         if frame[end:] != self._receiver:
             raise Forbidden("the message is for another company; check `corp_id`")
-        return frame[20:end]
+        return frame[_MESSAGE_AT:end]
 
     def open_echo(self, query: Mapping[str, str]) -> bytes:
         """The answer to the GET with which WeCom tries a callback URL."""
@@ -82,8 +88,7 @@ class Envelope:
 
 def xml_fields(document: bytes) -> dict[str, str]:
     """The children of a callback's root element."""
-    # WeCom declares no document type, and refusing one before the root rules out entity expansion.
-    if not document.lstrip().startswith((b"<xml", b"<?xml")) or b"<!" in document.partition(b"<xml")[0]:
+    if not _XML_START.match(document):
         raise Malformed("expected an <xml> document")
     try:
         root = ElementTree.fromstring(document, ElementTree.XMLParser(encoding="utf-8"))

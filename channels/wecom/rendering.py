@@ -11,6 +11,8 @@ _TAG = re.compile(r"<(?=[@/]|a\s|font|think)", re.IGNORECASE)
 _ACTIVE = re.compile(r"[\\*`~|\[\]]|(?<!\w)_|_(?!\w)")
 # A client fetches a picture's address unasked.
 _PICTURE = re.compile(r"(?<!!)!+\[")
+_LONGEST_CARD_TEXT = 160
+_PRIMARY_BUTTON, _OTHER_BUTTON = 1, 2
 
 
 def inert(text: str) -> str:
@@ -42,9 +44,14 @@ def as_full_markdown(text: str, style: str) -> str:
 
 def card(message: Outbound) -> dict[str, Any]:
     buttons = [
-        {"text": button.label, "style": 1 if button is message.buttons[0] else 2, "key": button.answer}
-        for button in message.buttons
+        {"text": button.label, "style": _OTHER_BUTTON if index else _PRIMARY_BUTTON, "key": button.answer}
+        for index, button in enumerate(message.buttons)
     ]
-    fields: dict[str, Any] = {"card_type": "button_interaction", "task_id": message.id, "button_list": buttons}
-    fields |= {"main_title": {"title": f"#{message.reference}"}, "sub_title_text": message.text[:160]}
+    fields = {
+        "card_type": "button_interaction",
+        "task_id": message.id,
+        "button_list": buttons,
+        "main_title": {"title": f"#{message.reference}"},
+        "sub_title_text": message.text[:_LONGEST_CARD_TEXT],
+    }
     return {"msgtype": "template_card", "template_card": fields}

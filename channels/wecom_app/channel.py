@@ -4,12 +4,12 @@ from aiohttp import web
 
 from channels.base import Channel, Forbidden, Host, Malformed, Rate
 from channels.fields import after_second
-from channels.messages import Attachment, Inbound, Media, Outbound, Refused, SendResult, Sent
+from channels.messages import UNKNOWN_ECHO, Attachment, Inbound, Media, Outbound, Refused, SendResult, Sent
 from channels.wecom import rendering
-from channels.wecom.api import CorpSettings, failure
+from channels.wecom.errors import TASK_ID_TAKEN, failure
 from channels.wecom.quotes import split_quote
+from channels.wecom.settings import CorpSettings
 
-_TASK_ID_TAKEN = 42014
 _DESCRIBED_BY = ("Title", "Description", "Url", "Label", "Location_X", "Location_Y")
 
 
@@ -35,27 +35,12 @@ class WeComApp(Channel[WeComAppSettings]):
         if request.method == "GET":
             return web.Response(body=self._envelope.open_echo(request.query))
         fields = self._envelope.open_xml(request.query, body)
-        if fields.get("MsgType", "event") != "event" or fields.get("Event") == "template_card_event":
-            await self.host.accept(self._inbound(fields))
+        is_message = fields.get("MsgType", "event") != "event"
+        if is_message or fields.get("Event") == "template_card_event":
+            if fields.get("AgentID") not in (None, str(self.settings.agent_id)):
+                raise Forbidden("the message is for another app; check `agent_id`")
+            await self.host.accept(_message(fields) if is_message else _click(fields))
         return web.Response()
-
-    def _inbound(self, fields: dict[str, str]) -> Inbound:
-        if fields.get("AgentID", str(self.settings.agent_id)) != str(self.settings.agent_id):
-            raise Forbidden("the message is for another app; check `agent_id`")
-        clicked, sender = fields["MsgType"] == "event", fields.get("FromUserName")
-        if not sender or not (clicked or fields.get("MsgId")):
-            raise Malformed("the message has no MsgId or no FromUserName")
-        written_at = after_second(fields.get("CreateTime", ""))
-        if clicked:  # an event has no id of its own
-            digest, echoes = hashlib.sha256(repr(fields).encode()).hexdigest()[:32], (fields.get("TaskId", "-"),)
-            return Inbound(
-                id=digest, sender=sender, text=fields.get("EventKey", ""), echoes=echoes, written_at=written_at
-            )
-        files = (Attachment(source=fields["MediaId"]),) if fields.get("MediaId") else ()
-        text, quote = split_quote(fields.get("Content") or ("" if files else _described(fields)))
-        return Inbound(
-            id=fields["MsgId"], sender=sender, text=text, quote=quote, written_at=written_at, attachments=files
-        )
 
     def size(self, text: str, style: str) -> int:
         return len(rendering.text_or_markdown(text, style)[1].encode())
@@ -77,10 +62,11 @@ class WeComApp(Channel[WeComAppSettings]):
             "message/send", {"touser": message.user, "agentid": self.settings.agent_id, **content, **once}
         )
         if code := result.get("errcode"):
-            return Sent() if code == _TASK_ID_TAKEN else failure(code)
+            return Sent() if code == TASK_ID_TAKEN else failure(code)
         if result.get("invaliduser") or result.get("unlicenseduser"):
             return Refused("WeCom does not know this user, or the app is not visible to them")
-        return Sent((str(result["msgid"]),) if result.get("msgid") else (), result.get("response_code", ""))
+        platform_ids = (str(result["msgid"]),) if result.get("msgid") else ()
+        return Sent(platform_ids, card=result.get("response_code", ""))
 
     async def close_buttons(self, card: str, message: Outbound) -> None:
         update = {"agentid": self.settings.agent_id, "userids": [message.user], "response_code": card}
@@ -91,6 +77,33 @@ class WeComApp(Channel[WeComAppSettings]):
 
     async def check(self) -> None:
         await self._api.check("agent/get", agentid=str(self.settings.agent_id))
+
+
+def _message(fields: dict[str, str]) -> Inbound:
+    if not fields.get("MsgId") or not fields.get("FromUserName"):
+        raise Malformed("the message has no MsgId or no FromUserName")
+    files = (Attachment(source=fields["MediaId"]),) if fields.get("MediaId") else ()
+    text, quote = split_quote(fields.get("Content") or ("" if files else _described(fields)))
+    return Inbound(
+        id=fields["MsgId"],
+        sender=fields["FromUserName"],
+        text=text,
+        quote=quote,
+        written_at=after_second(fields.get("CreateTime", "")),
+        attachments=files,
+    )
+
+
+def _click(fields: dict[str, str]) -> Inbound:
+    if not fields.get("FromUserName"):
+        raise Malformed("the click has no FromUserName")
+    return Inbound(
+        id=hashlib.sha256(repr(fields).encode()).hexdigest()[:32],  # an event has no id of its own
+        sender=fields["FromUserName"],
+        text=fields.get("EventKey", ""),
+        echoes=(fields.get("TaskId", UNKNOWN_ECHO),),
+        written_at=after_second(fields.get("CreateTime", "")),
+    )
 
 
 def _described(fields: dict[str, str]) -> str:

@@ -7,18 +7,19 @@ from msgspec.structs import replace
 from yarl import URL
 
 from channels.base import Host, Malformed
-from channels.downloads import is_trusted
+from channels.downloads import same_origin
 from channels.fields import Fields, parsed, part, string, to_json
 from channels.messages import Held, Outbound, SendResult, Sent
-from channels.wecom.api import failure, post_json
+from channels.wecom.api import post_json
 from channels.wecom.envelope import Envelope
+from channels.wecom.errors import failure
 from channels.wecom_bot import answers
-from channels.wecom_bot.inbound import click_in
+from channels.wecom_bot.inbound import Take, chat_of, click_in, sender_of
 from channels.wecom_bot.settings import WeComBotSettings
-from channels.wecom_bot.websocket import Take
+from channels.wecom_bot.streams import POLLED_FOR, Streams
 
-#: Seconds for which a stream is polled and a response_url works, less a margin; and to wait for the next poll.
-_STREAM_LASTS, _URL_LASTS, _POLLED_WITHIN = 330.0, 3500.0, 4.0
+#: Seconds for which a response_url works, less a margin.
+_URL_LASTS = 3500.0
 _URL_SPENT = 60140
 
 
@@ -29,6 +30,7 @@ class Callbacks:
         self._base = settings.api_base
         self._host = host
         self._take = take
+        self._streams = Streams(host)
 
     async def webhook(self, request: web.Request, raw: bytes) -> web.StreamResponse:
         if request.method == "GET":
@@ -45,25 +47,26 @@ class Callbacks:
         return web.json_response({"encrypt": sealed, "msgsignature": signature, "timestamp": stamp, "nonce": nonce})
 
     async def draft(self, message: Outbound) -> None:
-        if stream := self._open_stream(message):
-            await self._change(stream, "open", state="open", content=answers.content_of(message))
+        if stream_id := self._polled_stream(message):
+            await self._streams.draft(stream_id, answers.content_of(message))
 
     async def send(self, message: Outbound) -> SendResult:
-        result = await self._answer_with(message)
-        if isinstance(result, Held) and (
-            latest := parsed(await self._host.recall(_latest(message.chat, message.user)))
-        ):
-            return await self._answer_with(replace(message, context=latest))
-        return result
+        result = await self._send_in_context(message)
+        if not isinstance(result, Held):
+            return result
+        latest = parsed(await self._host.recall(_latest(message.chat, message.user)))
+        return await self._send_in_context(replace(message, context=latest)) if latest else result
 
-    async def _answer_with(self, message: Outbound) -> SendResult:
-        stream = self._open_stream(message)
-        if stream and await self._finish(stream, message):
+    async def _send_in_context(self, message: Outbound) -> SendResult:
+        stream_id = self._polled_stream(message)
+        if stream_id and await self._streams.finish(stream_id, answers.content_of(message), message.id):
             return Sent()
-        url, context = URL(message.context.get("url", "")), message.context
-        used = "used/" + hashlib.sha256(str(url).encode()).hexdigest()[:32]
-        expired = self._host.clock.now() > float(context.get("at", 0)) + _URL_LASTS
-        if expired or not is_trusted(url, self._base, ()) or await self._host.recall(used):
+        return await self._send_to_response_url(message)
+
+    async def _send_to_response_url(self, message: Outbound) -> SendResult:
+        url = URL(message.context.get("url", ""))
+        used = f"used/{_digest(str(url))}"
+        if self._age(message) > _URL_LASTS or not same_origin(url, URL(self._base)) or await self._host.recall(used):
             return Held("in URL mode the robot can only answer")
         code = (await post_json(self._host, url, answers.markdown(message))).get("errcode")
         if code and code != _URL_SPENT:
@@ -72,59 +75,29 @@ class Callbacks:
         return Held(f"WeCom error {code}") if code else Sent()
 
     async def _answer(self, body: Fields) -> Fields | None:
-        kind, now = string(body, "msgtype"), self._host.clock.now()
+        kind = string(body, "msgtype")
         if kind == "stream":
-            return await self._poll(string(part(body, "stream"), "id"))
-        context = {"url": string(body, "response_url"), "at": str(int(now))}
+            return await self._streams.poll(string(part(body, "stream"), "id"))
+        context = {"url": string(body, "response_url"), "at": str(int(self._host.clock.now()))}
         if kind in ("", "event"):
             return await self._take(body, context) if click_in(body) else None
-        stream = hashlib.sha256(string(body, "msgid").encode()).hexdigest()[:32]
-        context["stream"] = stream
-        chat = string(body, "chatid") if string(body, "chattype") == "group" else ""
-        user = string(part(body, "from"), "userid")
-        latest, sender = _latest(chat, user), f"{chat}/{user}"
-        turn = await self._host.update(f"turn/{sender}", lambda last: str(int(last or 0) + 1), seconds=2 * _URL_LASTS)
-        await self._change(stream, "", state="open", content="", sender=sender, turn=turn)
-        await self._host.remember(latest, to_json(context), seconds=_URL_LASTS)
+        context["stream"] = stream_id = _digest(string(body, "msgid"))
+        chat, user = chat_of(body), sender_of(body)
+        await self._streams.open(stream_id, sender=f"{chat}/{user}")
+        await self._host.remember(_latest(chat, user), to_json(context), seconds=_URL_LASTS)
         await self._take(body, context)
-        return answers.stream(stream, "", finish=False)
+        return answers.stream(stream_id, "", finish=False)
 
-    async def _poll(self, stream: str) -> Fields:
-        if string(now := await self._read(stream), "state") == "ready":
-            now = await self._change(stream, "ready", state="shown")
-            await self._host.remember(f"answered/{string(now, 'sender')}", stream, seconds=_STREAM_LASTS)
-        elif string(now, "state") == "open" and await self._is_superseded(now):
-            now = await self._change(stream, "open", state="abandoned", content=now["content"] and answers.SUPERSEDED)
-        return answers.stream(stream, string(now, "content"), finish=string(now, "state") != "open")
+    def _polled_stream(self, message: Outbound) -> str:
+        return message.context.get("stream", "") if self._age(message) < POLLED_FOR else ""
 
-    async def _is_superseded(self, stream: Fields) -> bool:
-        """A burst gets one answer, in the stream of its last message."""
-        answered = await self._host.recall(f"answered/{string(stream, 'sender')}")
-        return answered is not None and int((await self._read(answered)).get("turn", 0)) > int(stream["turn"])
+    def _age(self, message: Outbound) -> float:
+        """Seconds since the callback that this answers."""
+        return self._host.clock.now() - float(message.context.get("at", 0))
 
-    async def _finish(self, stream: str, message: Outbound) -> bool:
-        """A poll can reach any node, so the text waits in the store. It counts as sent once one has fetched it."""
-        now = await self._change(stream, "open", state="ready", content=answers.content_of(message), id=message.id)
-        until = self._host.clock.now() + _POLLED_WITHIN
-        while string(now, "state") == "ready" and self._host.clock.now() < until:
-            await self._host.clock.sleep(0.05)
-            now = await self._read(stream)
-        now = await self._change(stream, "ready", state="abandoned", content="")
-        return (string(now, "state"), string(now, "id")) == ("shown", message.id)
 
-    def _open_stream(self, message: Outbound) -> str:
-        is_polled = self._host.clock.now() < float(message.context.get("at", 0)) + _STREAM_LASTS
-        return message.context.get("stream", "") if is_polled else ""
-
-    async def _read(self, stream: str) -> Fields:
-        return parsed(await self._host.recall(f"stream/{stream}")) or {}
-
-    async def _change(self, stream: str, only_from: str, **fields: str) -> Fields:
-        def change(stored: str | None) -> str:
-            old = parsed(stored) or {}
-            return to_json(old | fields if string(old, "state") == only_from else old)
-
-        return parsed(await self._host.update(f"stream/{stream}", change, seconds=_URL_LASTS)) or {}
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _latest(chat: str, user: str) -> str:

@@ -31,8 +31,8 @@ class WeComBot(Channel[WeComBotSettings]):
     def __init__(self, settings: WeComBotSettings, host: Host) -> None:
         super().__init__(settings, host)
         self.streams = settings.stream
-        self._api = settings.app_secret and Api(settings.api_base, settings.corp_id, settings.app_secret, host)
-        self._users = Users(self._api or None, host)
+        self._api = Api(settings.api_base, settings.corp_id, settings.app_secret, host) if settings.app_secret else None
+        self._users = Users(self._api, host)
         self._wire: RobotSocket | Callbacks
         if settings.mode == "websocket":
             self._wire = RobotSocket(settings, host, self._take)
@@ -62,9 +62,10 @@ class WeComBot(Channel[WeComBotSettings]):
     async def fetch(self, source: str) -> Media:
         url, key = msgspec.json.decode(source, type=tuple[str, str])
         file = await download(self.host.http, url, self.settings.api_base, _FILE_DOMAINS)
-        own = self.settings.encoding_aes_key
+        if not key and self.settings.encoding_aes_key:  # in URL mode, a file has no key of its own
+            key = self.settings.encoding_aes_key.get_secret_value()
         try:
-            envelope = Envelope("", key or (own.get_secret_value() if own else ""), "")
+            envelope = Envelope(token="", encoding_aes_key=key, receiver="")
             return Media(file.name, "", await asyncio.to_thread(envelope.decrypt, file.data))
         except ValueError:
             raise Unavailable("it cannot be decrypted") from None

@@ -1,13 +1,26 @@
 """A robot callback, which is the same in both modes, as an Inbound."""
 
 import re
+from collections.abc import Awaitable, Callable
 
 from channels.base import Malformed
 from channels.fields import Fields, after_second, part, parts, string, to_json
-from channels.messages import Attachment, Inbound
+from channels.messages import UNKNOWN_ECHO, Attachment, Inbound
 from channels.wecom.quotes import split_quote
 
 _FILES = ("image", "file", "video")
+
+#: Stores a callback's body with this context, and gives the update for a clicked card, if it is one.
+Take = Callable[[Fields, dict[str, str]], Awaitable[Fields | None]]
+
+
+def sender_of(body: Fields) -> str:
+    return string(part(body, "from"), "userid")
+
+
+def chat_of(body: Fields) -> str:
+    """Empty in a 1:1 chat."""
+    return string(body, "chatid") if string(body, "chattype") == "group" else ""
 
 
 def click_in(body: Fields) -> Fields:
@@ -22,22 +35,17 @@ def read_message(body: Fields, name: str, context: dict[str, str]) -> Inbound | 
     click, kind = click_in(body), string(body, "msgtype")
     if kind in ("", "stream") or (kind == "event" and not click):
         return None
-    message_id, sender = string(body, "msgid"), string(part(body, "from"), "userid")
-    chat = string(body, "chatid") if string(body, "chattype") == "group" else ""
+    message_id, sender, chat = string(body, "msgid"), sender_of(body), chat_of(body)
     if not message_id or not sender or (string(body, "chattype") == "group" and not chat):
         raise Malformed("the message has no msgid, no sender or no chatid")
-    text, quote = split_quote(_without_mention(_text(body), name) if chat else _text(body))
-    if quoted := part(body, "quote"):
-        quote = _text(quoted)
-    if chat and quote is not None and not quoted:
-        text = _without_mention(text, name)
+    text, quote = _typed_and_quoted(body, name, in_group=bool(chat))
     return Inbound(
         id=message_id,
         sender=sender,
         chat=chat,
         text=string(click, "event_key") if click else text,
         quote=quote,
-        echoes=(string(click, "task_id") or "-",) if click else (),
+        echoes=(string(click, "task_id") or UNKNOWN_ECHO,) if click else (),
         written_at=after_second(string(body, "create_time")),
         machine=bool(string(part(body, "compat_info"), "source")),
         context=context,
@@ -45,12 +53,22 @@ def read_message(body: Fields, name: str, context: dict[str, str]) -> Inbound | 
     )
 
 
+def _typed_and_quoted(body: Fields, name: str, *, in_group: bool) -> tuple[str, str | None]:
+    text, quote = split_quote(_without_mention(_text(body), name) if in_group else _text(body))
+    if quoted := part(body, "quote"):
+        return text, _text(quoted)
+    if in_group and quote is not None:  # a mention in the flattened quote may have hidden the robot's own
+        text = _without_mention(text, name)
+    return text, quote
+
+
 def _items(body: Fields) -> list[Fields]:
     return parts(part(body, "mixed"), "msg_item") if string(body, "msgtype") == "mixed" else [body]
 
 
 def _text(body: Fields) -> str:
-    return "\n".join(filter(None, (string(part(item, string(item, "msgtype")), "content") for item in _items(body))))
+    contents = (part(item, string(item, "msgtype")) for item in _items(body))
+    return "\n".join(text for content in contents if (text := string(content, "content")))
 
 
 def _attachments(body: Fields) -> list[Attachment]:

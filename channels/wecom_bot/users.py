@@ -7,9 +7,11 @@ import structlog
 from channels.base import Host
 from channels.fields import parts, string
 from channels.tokens import TokenUnavailable
-from channels.wecom.api import Api, explain
+from channels.wecom.api import Api
+from channels.wecom.errors import explain
 
-_ATTEMPTS = 3
+#: Seconds before each try at a conversion.
+_PAUSES = (0.0, 0.25, 0.5)
 log = structlog.get_logger()
 
 
@@ -27,14 +29,13 @@ class Users:
             return seen
         if known := await self._host.recall(f"real/{seen}"):
             return known
-        for attempt in range(_ATTEMPTS):
-            await self._host.clock.sleep(attempt / 4)
+        for pause in _PAUSES:
+            await self._host.clock.sleep(pause)
             try:
                 answer = await self._api.post("batch/openuserid_to_userid", {"open_userid_list": [seen]})
                 if not answer.get("errcode"):
-                    return await self._learn(
-                        seen, next((string(u, "userid") for u in parts(answer, "userid_list")), seen)
-                    )
+                    found = parts(answer, "userid_list")  # empty for an id that is not encrypted
+                    return await self._learn(seen, string(found[0], "userid") if found else seen)
                 reason = explain(answer["errcode"])
             except (TokenUnavailable, aiohttp.ClientError, TimeoutError, msgspec.DecodeError) as error:
                 reason = type(error).__name__
@@ -42,6 +43,7 @@ class Users:
         return seen
 
     async def seen(self, real: str) -> str:
+        """The id as the robot sees it, which a send needs."""
         return await self._host.recall(f"seen/{real.lower()}") or real
 
     async def _learn(self, seen: str, real: str) -> str:

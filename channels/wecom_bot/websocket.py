@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import secrets
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
@@ -15,20 +14,20 @@ from channels.fields import Fields, parsed, part, string, to_json
 from channels.messages import Media, Outbound, RetryLater, SendResult, Sent, Unknown
 from channels.sockets import CannotConnect, Socket, SocketKeeper
 from channels.wecom import rendering
-from channels.wecom.api import explain, failure, kind_of
+from channels.wecom.api import kind_of
+from channels.wecom.errors import TASK_ID_TAKEN, explain, failure
 from channels.wecom_bot.answers import SUPERSEDED, content_of, markdown, stream
-from channels.wecom_bot.inbound import click_in
+from channels.wecom_bot.inbound import Take, click_in, sender_of
 from channels.wecom_bot.settings import WeComBotSettings
 
-#: Seconds for an acknowledgement, and for which a callback's `req_id` is trusted to carry an answer.
-_ACK_WITHIN, _ANSWER_WITHIN = 5.0, 300.0
-_NOT_SUBSCRIBED, _WRONG_LOGIN, _TASK_ID_TAKEN = 846609, 853000, 42014
+_ACK_WITHIN = 5.0
+#: Seconds for which a callback's `req_id` is trusted to carry an answer.
+_ANSWER_WITHIN = 300.0
+_NOT_SUBSCRIBED, _WRONG_LOGIN = 846609, 853000
 _REQUEST_OVER = (846604, 846605, 846608)
+_TO_USER, _TO_GROUP = 1, 2
 _CHUNK = 512 << 10
 log = structlog.get_logger()
-
-#: Stores a callback's body with this context, and gives the update for a clicked card, if it is one.
-Take = Callable[[Fields, dict[str, str]], Awaitable[Fields | None]]
 
 
 class RobotSocket(SocketKeeper):
@@ -68,14 +67,12 @@ class RobotSocket(SocketKeeper):
         elif string(part(body, "event"), "eventtype") == "disconnected_event":
             socket.retire("another connection has subscribed as this robot")
         else:
-            await self.store(string(part(body, "from"), "userid"), lambda: self._accept(socket, request, body))
+            await self.store(sender_of(body), lambda: self._accept(socket, request, body))
 
     async def draft(self, message: Outbound) -> None:
         if (socket := self._socket) and (request := self._answerable(message)):
             self._drafted[request] = (message.chat, message.user)
-            await self._command(
-                socket, "aibot_respond_msg", stream(request, content_of(message), finish=False), request
-            )
+            await self._respond(socket, request, content_of(message), finish=False)
 
     async def send(self, message: Outbound) -> SendResult:
         if (socket := self._socket) is None or socket.retired.is_set():
@@ -86,46 +83,59 @@ class RobotSocket(SocketKeeper):
             return Unknown("WeCom did not acknowledge it")
         if code == _NOT_SUBSCRIBED:
             socket.retire("WeCom has forgotten the subscription")
-        return failure(code) if code and code != _TASK_ID_TAKEN else Sent()
+        return failure(code) if code and code != TASK_ID_TAKEN else Sent()
 
     async def _accept(self, socket: Socket, request: str, body: Fields) -> None:
-        now = self.host.clock.now()
-        while self._unanswered and self._unanswered[oldest := next(iter(self._unanswered))] < now - _ANSWER_WITHIN:
-            del self._unanswered[oldest]
+        self._forget_old_requests()
         if not click_in(body):  # an event's req_id carries no answer
-            self._unanswered[request] = now
+            self._unanswered[request] = self.host.clock.now()
         try:
             update = await self._take(body, {"request": request})
         except Malformed as error:
             log.warning("frame.refused", channel=self.host.name, reason=str(error))
             return
         if update:
-            await socket.send(
-                to_json({"cmd": "aibot_respond_update_msg", "headers": {"req_id": request}, "body": update})
-            )
+            await socket.send(_frame("aibot_respond_update_msg", request, update))
+
+    def _forget_old_requests(self) -> None:
+        too_old = self.host.clock.now() - _ANSWER_WITHIN
+        while self._unanswered:
+            oldest = next(iter(self._unanswered))
+            if self._unanswered[oldest] >= too_old:
+                return
+            del self._unanswered[oldest]
 
     async def _deliver(self, socket: Socket, message: Outbound) -> int:
+        """Return the `errcode`, as do the methods that this calls."""
         if message.files:
-            uploaded = await self._upload(socket, message.files[0])
-            if uploaded.get("errcode"):
-                return int(uploaded["errcode"])
-            kind = kind_of(message.files[0])
-            content = {"msgtype": kind, kind: {"media_id": string(part(uploaded, "body"), "media_id")}}
-        elif message.buttons:
-            content = rendering.card(message)
-        else:
-            content = markdown(message)
-            if request := self._answerable(message):
-                await self._finish_earlier(socket, message, request)
-                ack = await self._command(
-                    socket, "aibot_respond_msg", stream(request, content_of(message), finish=True), request
-                )
-                if not ack.get("errcode") or ack["errcode"] in _REQUEST_OVER:
-                    self._unanswered.pop(request, None)
-                if ack.get("errcode") not in _REQUEST_OVER:
-                    return int(ack.get("errcode", 0))
-        to = {"chatid": message.chat or message.user, "chat_type": 2 if message.chat else 1}
+            return await self._push_file(socket, message, message.files[0])
+        if message.buttons:
+            return await self._push(socket, message, rendering.card(message))
+        if request := self._answerable(message):
+            await self._finish_earlier(socket, message, request)
+            code = await self._respond(socket, request, content_of(message), finish=True)
+            if not code or code in _REQUEST_OVER:
+                self._unanswered.pop(request, None)
+            if code not in _REQUEST_OVER:
+                return code
+        return await self._push(socket, message, markdown(message))
+
+    async def _respond(self, socket: Socket, request: str, content: str, *, finish: bool) -> int:
+        """Write in the stream that answers a callback."""
+        ack = await self._command(socket, "aibot_respond_msg", stream(request, content, finish=finish), request)
+        return int(ack.get("errcode", 0))
+
+    async def _push(self, socket: Socket, message: Outbound, content: Fields) -> int:
+        """Send a message that answers no callback."""
+        to = {"chatid": message.chat or message.user, "chat_type": _TO_GROUP if message.chat else _TO_USER}
         return int((await self._command(socket, "aibot_send_msg", to | content)).get("errcode", 0))
+
+    async def _push_file(self, socket: Socket, message: Outbound, file: Media) -> int:
+        uploaded = await self._upload(socket, file)
+        if code := uploaded.get("errcode"):
+            return int(code)
+        kind, media_id = kind_of(file), string(part(uploaded, "body"), "media_id")
+        return await self._push(socket, message, {"msgtype": kind, kind: {"media_id": media_id}})
 
     async def _finish_earlier(self, socket: Socket, message: Outbound, request: str) -> None:
         """A burst gets one answer, in the stream of its last message."""
@@ -135,7 +145,7 @@ class RobotSocket(SocketKeeper):
         for earlier in [each for each in theirs if self._unanswered[each] <= came_at]:
             self._unanswered.pop(earlier, None)
             with suppress(TimeoutError):  # the answer matters more
-                await self._command(socket, "aibot_respond_msg", stream(earlier, SUPERSEDED, finish=True), earlier)
+                await self._respond(socket, earlier, SUPERSEDED, finish=True)
 
     async def _upload(self, socket: Socket, file: Media) -> Fields:
         starts = range(0, len(file.data), _CHUNK)
@@ -148,12 +158,10 @@ class RobotSocket(SocketKeeper):
         ack = await self._command(socket, "aibot_upload_media_init", about)
         upload = {"upload_id": string(part(ack, "body"), "upload_id")}
         for index, start in enumerate(starts):
-            if not ack.get("errcode"):
-                chunk = {
-                    "chunk_index": index,
-                    "base64_data": base64.b64encode(file.data[start : start + _CHUNK]).decode(),
-                }
-                ack = await self._command(socket, "aibot_upload_media_chunk", upload | chunk)
+            if ack.get("errcode"):
+                break
+            chunk = {"chunk_index": index, "base64_data": base64.b64encode(file.data[start : start + _CHUNK]).decode()}
+            ack = await self._command(socket, "aibot_upload_media_chunk", upload | chunk)
         return ack if ack.get("errcode") else await self._command(socket, "aibot_upload_media_finish", upload)
 
     def _answerable(self, message: Outbound) -> str:
@@ -165,8 +173,12 @@ class RobotSocket(SocketKeeper):
         async with self._one_in_flight.setdefault(request, asyncio.Lock()):
             self._acks[request] = asyncio.get_running_loop().create_future()
             try:
-                if not await socket.send(to_json({"cmd": command, "headers": {"req_id": request}, "body": body})):
+                if not await socket.send(_frame(command, request, body)):
                     return {"errcode": _NOT_SUBSCRIBED}
                 return await asyncio.wait_for(self._acks[request], _ACK_WITHIN)
             finally:
                 del self._acks[request]
+
+
+def _frame(command: str, request: str, body: Fields) -> str:
+    return to_json({"cmd": command, "headers": {"req_id": request}, "body": body})

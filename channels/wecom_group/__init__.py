@@ -4,7 +4,8 @@ from yarl import URL
 
 from channels.base import BaseUrl, Channel, ChannelSettings, Rate, Secret
 from channels.messages import Outbound, SendResult, Sent, Unknown
-from channels.wecom.api import failure, post_json
+from channels.wecom.api import post_json
+from channels.wecom.errors import failure
 from channels.wecom.rendering import text_or_markdown
 
 

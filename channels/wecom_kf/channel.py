@@ -7,8 +7,9 @@ from pydantic import Field
 from channels.base import Allowance, Channel, Host, Rate
 from channels.fields import Fields
 from channels.messages import Held, Media, Outbound, Refused, SendResult, Sent
-from channels.wecom.api import CorpSettings, failure
+from channels.wecom.errors import failure
 from channels.wecom.rendering import as_text
+from channels.wecom.settings import CorpSettings
 from channels.wecom_kf.msgids import msgid_for
 from channels.wecom_kf.sync import Puller
 
@@ -21,8 +22,10 @@ _HELD = {
     95018: "a servicer holds the chat",
 }
 _LONGEST_MENU_TEXT = 1024
-#: Seconds. WeCom hangs up after 5, and throttles pulls that no callback asked for.
-_ANSWER_WITHIN, _PULL_EVERY = 3.0, 300.0
+#: Seconds. WeCom hangs up on a callback after 5.
+_ANSWER_WITHIN = 3.0
+#: Seconds between pulls that no callback asked for, which WeCom throttles.
+_PULL_EVERY = 300.0
 
 
 class WeComKfSettings(CorpSettings):
@@ -66,8 +69,8 @@ class WeComKf(Channel[WeComKfSettings]):
         return len(as_text(text, style).encode())
 
     async def send(self, message: Outbound) -> SendResult:
-        accounts = [account] if (account := message.context.get("account")) else await self._puller.accounts()
-        if not accounts:
+        account = message.context.get("account") or await self._puller.first_account()
+        if not account:
             return Refused("customer service cannot write to someone first")
         text = as_text(message.text, message.style)
         if message.files:
@@ -77,7 +80,7 @@ class WeComKf(Channel[WeComKfSettings]):
             content = _menu(message, text)
         else:
             content = {"msgtype": "text", "text": {"content": text}}
-        envelope = {"touser": message.user, "open_kfid": accounts[0], "msgid": await msgid_for(self.host, message.id)}
+        envelope = {"touser": message.user, "open_kfid": account, "msgid": await msgid_for(self.host, message.id)}
         code = (await self._api.post("kf/send_msg", envelope | content)).get("errcode")
         if not code or code == _ALREADY_SENT:
             return Sent()

@@ -5,7 +5,9 @@ from channels.messages import Arrival, Attachment, Bounce, Inbound, Takeover
 from channels.wecom.quotes import split_quote
 
 _CUSTOMER, _SERVICER = "3", "5"
+#: By `change_type`: taken, transferred, ended, reopened.
 _TAKEN = {"1": True, "2": True, "3": False, "4": True}
+#: By `fail_type`: what can go once the customer writes again, and what cannot.
 _HELD = {"4": "the 48 hours are over", "5": "the chat has ended", "6": "the 5 messages are used up"}
 _FAILED = {
     "1": "the customer service account was deleted",

@@ -10,15 +10,19 @@ from msgspec.structs import replace
 
 from channels.base import Host, Unavailable
 from channels.fields import Fields, parts, string
-from channels.messages import Bounce, Inbound, Takeover
+from channels.messages import Arrival, Bounce, Inbound, Takeover
+from channels.pauses import doubling_pause
 from channels.tokens import TokenUnavailable
-from channels.wecom.api import Api, explain
+from channels.wecom.api import Api
+from channels.wecom.errors import explain
 from channels.wecom_kf.items import read_item
 from channels.wecom_kf.msgids import retire_msgid
 
 _BAD_SIGNAL_TOKEN = 95007
 #: Seconds. Without a cursor WeCom replays three days, which others have answered.
 _BEFORE_FIRST_START = 600.0
+_LONGEST_PAUSE = 60.0
+#: By `service_state`: new, with the bot, queued, with a servicer. An ended chat tells nothing.
 _WITH_SERVICER = {0: False, 1: False, 2: True, 3: True}
 log = structlog.get_logger()
 
@@ -36,7 +40,12 @@ class Puller:
     async def accounts(self) -> list[str]:
         return [self._only] if self._only else (await self._host.recall("accounts") or "").split()
 
+    async def first_account(self) -> str:
+        """The one whose conversations an address such as kf:<user> names. Empty until one has called back."""
+        return next(iter(await self.accounts()), "")
+
     async def signal(self, account: str, token: str = "") -> asyncio.Event:
+        """Have an account pulled. The event is set when its messages so far are stored."""
         await self._host.update("accounts", lambda known: " ".join(dict.fromkeys([*(known or "").split(), account])))
         self._tokens[account] = token or self._tokens.get(account, "")
         pulled = self._wanted.setdefault(account, asyncio.Event())
@@ -54,18 +63,23 @@ class Puller:
 
     async def _pull_while_wanted(self, account: str) -> None:
         while pulled := self._wanted.pop(account, None):
-            for failures in itertools.count():
-                try:
-                    async with self._host.exclusive(f"cursor/{account}"):
-                        await self._pull(account)
-                    break
-                except (Unavailable, TokenUnavailable, aiohttp.ClientError, OSError, msgspec.DecodeError) as error:
-                    reason = str(error) if isinstance(error, Unavailable | TokenUnavailable) else type(error).__name__
-                    log.warning("kf.pull_failed", channel=self._host.name, reason=reason)
-                    self._host.report("sync", reason)
-                    await self._host.clock.sleep(min(0.5 * 2 ** min(failures, 10), 60))
-            self._host.report("sync", "")
+            await self._pull_until_it_works(account)
             pulled.set()
+
+    async def _pull_until_it_works(self, account: str) -> None:
+        for failures in itertools.count():
+            try:
+                async with self._host.exclusive(f"cursor/{account}"):
+                    await self._pull(account)
+                break
+            except (Unavailable, TokenUnavailable) as error:
+                reason = str(error)
+            except (aiohttp.ClientError, OSError, msgspec.DecodeError) as error:
+                reason = type(error).__name__  # its own text can hold the URL, and so the token
+            log.warning("kf.pull_failed", channel=self._host.name, reason=reason)
+            self._host.report("sync", reason)
+            await self._host.clock.sleep(doubling_pause(failures, _LONGEST_PAUSE))
+        self._host.report("sync", "")
 
     async def _pull(self, account: str) -> None:
         cursor = await self._host.recall(f"cursor/{account}") or ""
@@ -79,28 +93,33 @@ class Puller:
                 raise Unavailable(explain(page["errcode"]))
             await self._store(account, parts(page, "msg_list"), earliest)
             if (following := string(page, "next_cursor")) not in ("", cursor):
-                await self._host.remember(f"cursor/{account}", cursor := following)
+                cursor = following
+                await self._host.remember(f"cursor/{account}", cursor)
             if not page.get("has_more"):
                 return
 
     async def _store(self, account: str, items: list[Fields], earliest: float) -> None:
         arrivals = [arrival for item in items if (arrival := read_item(item, account, earliest))]
-        # Events show when a servicer comes and goes. For a customer's latest message, WeCom's own state is surer.
-        latest = {
-            a.sender if isinstance(a, Inbound) else a.user: a for a in arrivals if isinstance(a, Inbound | Takeover)
-        }
-        asking = [arrival for arrival in latest.values() if isinstance(arrival, Inbound)]
-        found = await asyncio.gather(*(self._takeover(account, message) for message in asking))
-        ahead = dict(zip((message.id for message in asking), found, strict=True))
-        # The first account's conversations are the ones that an address such as kf:<user> names.
-        further = "" if account == (await self.accounts())[0] else account
+        takeovers = await self._takeovers(account, arrivals)
+        further = "" if account == await self.first_account() else account
         for arrival in arrivals:
-            if takeover := ahead.get(arrival.id):
+            if takeover := takeovers.get(arrival.id):
                 await self._host.accept(replace(takeover, account=further))
             if isinstance(arrival, Bounce):
                 await self._host.accept(await retire_msgid(self._host, arrival))
             else:
                 await self._host.accept(replace(arrival, account=further))
+
+    async def _takeovers(self, account: str, arrivals: list[Arrival]) -> dict[str, Takeover | None]:
+        """Who holds each customer's chat, by the id of their latest message. WeCom's state is surer than its events."""
+        latest: dict[str, Inbound] = {}
+        for arrival in arrivals:
+            if isinstance(arrival, Inbound):
+                latest[arrival.sender] = arrival
+            elif isinstance(arrival, Takeover):  # the state may have changed since their message
+                latest.pop(arrival.user, None)
+        found = await asyncio.gather(*(self._takeover(account, message) for message in latest.values()))
+        return {message.id: takeover for message, takeover in zip(latest.values(), found, strict=True)}
 
     async def _takeover(self, account: str, message: Inbound) -> Takeover | None:
         try:

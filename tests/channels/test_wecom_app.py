@@ -61,10 +61,11 @@ async def test_a_message_for_another_company_or_app_gets_403(world):
         (b"<xml><Encrypt>", 400),
         (b"<xml>\xff</xml>", 400),
         (b'<?xml version="1.0"?><!DOCTYPE x [<!ENTITY a "b">]><xml><Encrypt>&a;</Encrypt></xml>', 400),
+        (b'<?xml version="1.0"?><?a <xml ?><!DOCTYPE x [<!ENTITY a "b">]><xml><Encrypt>&a;</Encrypt></xml>', 400),
         (b"<xml>" + b"<a>" * 100_000 + b"</a>" * 100_000 + b"</xml>", 400),
         (b"x" * ((1 << 20) + 1), 413),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 async def test_a_malformed_or_oversized_body_is_refused(world, body, status):
     async def in_chunks():

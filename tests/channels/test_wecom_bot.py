@@ -64,6 +64,18 @@ async def test_an_encrypted_id_keeps_its_case_without_an_app_to_convert_it(world
     await world.until(lambda: "R1" in bot.last("woAbCd").text)
 
 
+async def test_a_member_can_still_be_written_to_while_the_conversion_of_ids_fails(world):
+    bot = await started(world, encrypted_ids=True)
+    bot.converts_ids = False
+    await bot.deliver("buyer", REFUND_REQUEST)
+    await world.until(lambda: bot.received, step=0.25)
+    await world.settle()
+
+    await world.wecom.say("li", "ok")
+
+    assert "R1" in bot.last("buyer").text
+
+
 async def test_what_an_assistant_forwards_approves_nothing(world):
     bot = await started(world, approver=True)
     await world.wecom.say("buyer", REFUND_REQUEST)

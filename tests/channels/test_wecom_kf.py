@@ -1,6 +1,7 @@
 """The customer is on WeChat. Approvers and staff are on the WeCom app, unless a test moves one."""
 
 import pytest
+from aiohttp import web
 
 from gateway.intake import ChannelHost
 from tests.fakes.wecom_kf import FakeWeComKf, answer
@@ -54,6 +55,19 @@ async def test_the_cursor_stays_until_the_whole_page_is_stored(world, kf, monkey
 
     assert [sync["cursor"] for sync in kf.syncs] == ["c1", "c1"]
     assert sorted(sent.text for sent in kf.received) == ["echo: one", "echo: two", "echo: zero"]
+
+
+@pytest.mark.parametrize("broken", [rb"\ud83d", rb"\uDE00", b"\xf0\x9f"])
+async def test_half_a_character_in_one_message_holds_up_no_page(world, kf, broken):
+    kf.write("wm1", r"😀 \ud83d HALF")
+    kf.write("wm2", "whole")
+    page = answer(next_cursor="c2", msg_list=kf.items).body.replace(b"HALF", broken)
+    kf.sync_failures = [web.Response(body=page)]
+
+    await kf.signal()
+    await world.settle()
+
+    assert sorted(heard(world)) == ["whole", "😀 \\ud83d \ufffd"]
 
 
 async def test_what_was_written_during_downtime_is_pulled_without_a_callback(world, kf):
@@ -183,6 +197,17 @@ async def test_the_agent_is_silent_while_a_servicer_holds_the_chat(world, kf):
 
     [reply] = kf.texts(BUYER)  # the model sees what the servicer was told, too
     assert reply.endswith("new question")
+
+
+async def test_a_file_is_fetched_again_when_wecom_is_busy(world, kf):
+    await approver_on_kf(world)
+    kf.media_failures = [answer(-1)]
+
+    await kf.deliver(BUYER, "", msgtype="file", file={"media_id": kf.store("a.pdf", b"%PDF-1.4")})
+    await world.until(lambda: kf.texts(BUYER), step=0.5)
+    await kf.say(BUYER, REFUND_REQUEST)
+
+    assert [sent.files for sent in kf.files] == [(("a.pdf", b"%PDF-1.4"),)]
 
 
 async def test_a_customers_file_reaches_the_approver(world, kf):

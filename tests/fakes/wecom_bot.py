@@ -38,6 +38,8 @@ class FakeWeComBot(RobotSockets):
         self.acquainted = set()
         #: How many sends were over the rate limit.
         self.over_rate = 0
+        #: While False, the app may not turn encrypted ids into real ones.
+        self.converts_ids = True
         self._real, self._urls, self._links, self._polls = {}, {}, {}, {}
         self._finished, self._sends = set(), []
 
@@ -194,6 +196,8 @@ class FakeWeComBot(RobotSockets):
             self.received.append(shown)
 
     async def _convert(self, request):
+        if not self.converts_ids:
+            return answer(60020)
         asked = (await request.json())["open_userid_list"]
         found = [
             {"open_userid": seen, "userid": self._real[seen]} for seen in asked if self._real.get(seen, seen) != seen

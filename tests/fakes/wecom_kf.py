@@ -66,6 +66,8 @@ class FakeWeComKf(FakeCorp):
         self.page_size = 1000
         #: Answers for the next syncs. None lets one through.
         self.sync_failures = []
+        #: Answers for the next downloads.
+        self.media_failures = []
         #: Each customer's service_state.
         self.states = Counter()
         #: The errcode of each send that broke a limit.
@@ -203,6 +205,8 @@ class FakeWeComKf(FakeCorp):
         return answer(msgid=msgid)
 
     async def _get_media(self, request):
+        if self.media_failures:
+            return self.media_failures.pop(0)
         found = self.media.get(request.query["media_id"])
         return download(*found) if found else answer(40007)
 
