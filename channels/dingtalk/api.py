@@ -9,7 +9,7 @@ from yarl import URL
 from channels.base import Host, Unavailable
 from channels.dingtalk.errors import Answer
 from channels.dingtalk.settings import DingTalkSettings
-from channels.downloads import TRANSFER, download, form_with
+from channels.downloads import TRANSFER, download, form_with, same_origin
 from channels.fields import Fields, parsed, string
 from channels.messages import Media
 from channels.sockets import CannotConnect
@@ -49,7 +49,9 @@ class Api:
     async def download(self, code: str) -> Media:
         answer = await self.call("robot/messageFiles/download", {"downloadCode": code, "robotCode": self._id})
         if not answer.ok:
-            raise ConnectionError if answer.status >= 500 or answer.pause == 1.0 else Unavailable(answer.reason)
+            if answer.status >= 500 or answer.throttled:
+                raise ConnectionError(answer.reason)  # the gateway tries again
+            raise Unavailable(answer.reason)
         return await download(self._host.http, string(answer.fields, "downloadUrl"), self._base, _FILE_DOMAINS)
 
     async def stream_address(self, topics: list[str]) -> URL:
@@ -64,8 +66,8 @@ class Api:
 
     async def reply(self, session: str, payload: Fields) -> Answer | None:
         """Post to a sessionWebhook, or return None if it is not at `oapi_base`: it came in an unsigned body."""
-        url, oapi = _url(session), self._oapi
-        if url is None or (url.scheme, url.host, url.port) != (oapi.scheme, oapi.host, oapi.port):
+        url = _url(session)
+        if url is None or not same_origin(url, self._oapi):
             return None
         return await post(self._host, url.with_user(None), payload)
 

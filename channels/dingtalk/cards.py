@@ -24,16 +24,20 @@ def action_card(message: Outbound) -> Fields:
 
 def interactive_card(message: Outbound, template: str, robot: str) -> Fields:
     values = {"title": f"#{message.reference}", "text": _value(message.text), "status": ""}
-    card: Fields = {"cardTemplateId": template, "outTrackId": message.id, "callbackType": "STREAM"}
-    card["cardData"] = {"cardParamMap": values}
     if message.chat:
-        space = {"imGroupOpenSpaceModel": {"supportForward": False}, "imGroupOpenDeliverModel": {"robotCode": robot}}
-        return card | space | {"openSpaceId": f"dtv1.card//IM_GROUP.{message.chat}"}
-    card["imRobotOpenDeliverModel"] = {"spaceType": "IM_ROBOT", "robotCode": robot}
-    return card | {
-        "imRobotOpenSpaceModel": {"supportForward": False},
-        "openSpaceId": f"dtv1.card//IM_ROBOT.{message.user}",
-    }
+        space = {
+            "openSpaceId": f"dtv1.card//IM_GROUP.{message.chat}",
+            "imGroupOpenSpaceModel": {"supportForward": False},
+            "imGroupOpenDeliverModel": {"robotCode": robot},
+        }
+    else:
+        space = {
+            "openSpaceId": f"dtv1.card//IM_ROBOT.{message.user}",
+            "imRobotOpenSpaceModel": {"supportForward": False},
+            "imRobotOpenDeliverModel": {"spaceType": "IM_ROBOT", "robotCode": robot},
+        }
+    card = {"cardTemplateId": template, "outTrackId": message.id, "callbackType": "STREAM"}
+    return {**card, "cardData": {"cardParamMap": values}, **space}
 
 
 def closed_card(card: str, status: str) -> Fields:

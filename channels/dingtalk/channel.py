@@ -100,14 +100,15 @@ class DingTalk(Channel[DingTalkSettings]):
         return await self._send_by_api(message, "sampleFile", fields)
 
     async def _send_card(self, message: Outbound) -> SendResult:
-        if not (template := self.settings.card_template_id) or message.buttons[0].answer != "ok":
+        template = self.settings.card_template_id
+        if not template or message.buttons[0].answer != "ok":  # a template has a yes and a no, which fit no ticket
             return await self._send_by_api(message, "sampleActionCard6", cards.action_card(message))
         card = cards.interactive_card(message, template, self.settings.client_id)
         answer = await self._api.call("card/instances/createAndDeliver", card)
         if not answer.ok:
             return Sent((), message.id) if answer.code == "param.cardAlreadyExist" else answer.failure()
         delivered = [each for each in parts(part(answer.fields, "result"), "deliverResults") if each.get("success")]
-        keys = tuple(filter(None, (string(each, "carrierId") for each in delivered)))
+        keys = tuple(key for each in delivered if (key := string(each, "carrierId")))
         return Sent(keys, message.id) if delivered else Refused("DingTalk could not deliver the card")
 
     async def _send_by_api(self, message: Outbound, template: str, fields: Fields) -> SendResult:

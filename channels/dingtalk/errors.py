@@ -7,7 +7,7 @@ from channels.fields import Fields, string
 from channels.messages import Refused, RetryLater, Unknown
 
 #: Seconds between tries while something waits for an operator.
-SETUP_PAUSE = 30.0
+_SETUP_PAUSE = 30.0
 _DEAD_TOKEN = {"InvalidAuthentication", "40001", "40014", "42001"}
 _SESSION_OVER = {"300001", "session.expired", "session.notExisted"}
 _TOO_LONG = {"invalidParameter.msgParam.tooLong", "460101", "101002"}
@@ -68,6 +68,10 @@ class Answer(NamedTuple):
         return self.code in _SESSION_OVER or self.dead_token
 
     @property
+    def throttled(self) -> bool:
+        return self.code in _THROTTLED or self.status == 429
+
+    @property
     def too_long(self) -> bool:
         return self.code in _TOO_LONG
 
@@ -85,10 +89,10 @@ class Answer(NamedTuple):
     def pause(self) -> float:
         """Seconds before which another call is of no use."""
         if self.code in _SETUP_FAULTS or "punish" in self.fields:
-            return SETUP_PAUSE
-        if self.code in _THROTTLED or self.status == 429:
+            return _SETUP_PAUSE
+        if self.throttled:
             return 1.0
-        return SETUP_PAUSE if self.code.startswith("Forbidden.") else 0.0
+        return _SETUP_PAUSE if self.code.startswith("Forbidden.") else 0.0
 
     def failure(self) -> RetryLater | Refused | Unknown:
         """What it means for a send that it did not confirm. A set-up fault holds the message until it is mended."""

@@ -35,10 +35,10 @@ def read_message(data: object, channel: str) -> Inbound | None:
         sender_name=string(fields, "senderNick"),
         chat=chat,
         text=_WITHHELD if over_quota else _text(fields, in_group=bool(chat)).strip(),
-        written_at=written_at and written_at + 0.001,
+        written_at=written_at and written_at + 0.001,  # the end of that millisecond
         echoes=(key,) if key else (),
         quote=_quote(fields),
-        machine=_is_robot(fields, fields),
+        machine=_is_by_robot(fields, string(fields, "chatbotUserId")),
         context=_session(fields) if sender.startswith(OUTSIDER) else {},
         attachments=_attachments(fields),
     )
@@ -74,19 +74,27 @@ def _text(fields: Fields, *, in_group: bool) -> str:
         if (text := parsed(fields.get("text"))) is None:
             raise Malformed("the text message has no text")
         return string(text, "content")
-    if kind == "richText" and isinstance(segments := content.get("richText"), list):
-        return _rich_text([segment for segment in segments if isinstance(segment, dict)], in_group=in_group)
-    transcript = string(content, "recognition") if kind == "audio" else ""
-    return transcript or ("" if string(content, "downloadCode") else f"[{kind or 'unknown'}]")
+    if kind == "richText" and isinstance(content.get("richText"), list):
+        return _rich_text(parts(content, "richText"), in_group=in_group)
+    if kind == "audio" and (transcript := string(content, "recognition")):
+        return transcript
+    return "" if string(content, "downloadCode") else f"[{kind or 'unknown'}]"
 
 
 def _attachments(fields: Fields) -> tuple[Attachment, ...]:
     content = part(fields, "content")
+    if string(content, "recognition"):  # the transcript stands for the voice
+        return ()
+    files = _files_in(content)
     # In a group, a file reaches the robot only by being quoted.
-    replied = part(part(fields, "text"), "repliedMsg")
-    quoted = [] if _is_robot(replied, fields) else [part(replied, "content")]
-    holders = [] if string(content, "recognition") else [content, *parts(content, "richText"), *quoted]
-    return tuple(Attachment(string(h, "fileName"), code) for h in holders if (code := string(h, "downloadCode")))
+    if (replied := _replied(fields)) and not _is_by_robot(replied, string(fields, "chatbotUserId")):
+        files += _files_in(part(replied, "content"))
+    return tuple(files)
+
+
+def _files_in(content: Fields) -> list[Attachment]:
+    pieces = [content, *parts(content, "richText")]
+    return [Attachment(string(each, "fileName"), code) for each in pieces if (code := string(each, "downloadCode"))]
 
 
 def _rich_text(segments: list[Fields], *, in_group: bool) -> str:
@@ -99,19 +107,30 @@ def _rich_text(segments: list[Fields], *, in_group: bool) -> str:
     return "".join(pieces)
 
 
-def _quote(fields: Fields) -> str | None:
-    holders = (part(fields, "text"), part(fields, "content"), fields)
-    for holder in holders:
+def _quote_holders(fields: Fields) -> tuple[Fields, ...]:
+    """Where a quote is described depends on the kind of reply."""
+    return part(fields, "text"), part(fields, "content"), fields
+
+
+def _replied(fields: Fields) -> Fields:
+    """The quoted message. Empty if there is none, or DingTalk left it out."""
+    for holder in _quote_holders(fields):
         if replied := part(holder, "repliedMsg"):
-            content = replied.get("content")
-            # Anyone can write a message that starts like a request of ours.
-            return _words(parsed(content) or content) if _is_robot(replied, fields) else ""
+            return replied
+    return {}
+
+
+def _quote(fields: Fields) -> str | None:
+    if replied := _replied(fields):
+        content = replied.get("content")
+        # Anyone can write a message that starts like a request of ours.
+        return _words(parsed(content) or content) if _is_by_robot(replied, string(fields, "chatbotUserId")) else ""
     signs = ("isReplyMsg", "repliedMsg", "originalMsgId", "originalProcessQueryKey")
-    return "" if any(holder.get(sign) for holder in holders for sign in signs) else None
+    return "" if any(holder.get(sign) for holder in _quote_holders(fields) for sign in signs) else None
 
 
-def _is_robot(message: Fields, fields: Fields) -> bool:
-    return string(message, "senderId") == string(fields, "chatbotUserId") != ""
+def _is_by_robot(message: Fields, robot: str) -> bool:
+    return bool(robot) and string(message, "senderId") == robot
 
 
 def _words(node: object, depth: int = 0) -> str:

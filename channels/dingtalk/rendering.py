@@ -39,7 +39,8 @@ def _with_line_breaks(text: str) -> str:
         if lines and not in_code and lines[-1].strip() and line.strip() and not _belong_together(lines[-1], line):
             lines.append("")
         lines.append(line)
-        in_code ^= bool(_FENCE.match(line)) and line.count("```") < 2
+        if _FENCE.match(line) and line.count("```") < 2:  # two open and close on the same line
+            in_code = not in_code
     return "\n".join(lines)
 
 

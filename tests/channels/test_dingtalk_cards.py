@@ -83,6 +83,22 @@ async def test_a_picture_and_a_file_reach_the_approver(world):
     assert json.loads(shown["sampleFile"].raw["msgParam"])["fileType"] == "pdf"
 
 
+@pytest.mark.parametrize("reply", ["text", "richText"])
+async def test_the_pictures_of_a_quoted_message_reach_the_approver(world, reply):
+    ding = await start(world)
+    pictures = {"richText": [{"msgType": "picture", "downloadCode": ding.file(PNG)}]}
+    quote = {"isReplyMsg": True, "repliedMsg": {"senderId": "$:LWCP_v1:$ann", "content": pictures}}
+    if reply == "text":
+        fields = {"text": {"content": REFUND_REQUEST, **quote}}
+    else:
+        fields = {"text": None, "content": {"richText": [{"text": REFUND_REQUEST}], **quote}}
+
+    await ding.say("ann", "", msgtype=reply, **fields)
+
+    await world.until(lambda: ding.files, step=0.1)
+    assert [(shown.user, shown.files[0][1]) for shown in ding.files] == [("li01", PNG)]
+
+
 async def test_a_link_to_another_host_is_not_fetched_and_the_words_are_still_answered(world):
     ding, other = await start(world), await world.serve(FakeDingTalk())
     ding.links["elsewhere"] = other.links[other.file(PNG)]
