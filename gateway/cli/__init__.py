@@ -2,6 +2,8 @@
 
 import gc
 import shlex
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,10 +18,28 @@ DEFAULT_FILE = Path("gateway.yaml")
 app = typer.Typer(
     help="A durable gateway between a company's agent and its chat channels.",
     add_completion=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # they would print local variables, and so secrets
 )
 app.add_typer(tools.app, name="tools")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"replyline {version('replyline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    config: ConfigFile = DEFAULT_FILE,
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    context.default_map = {context.invoked_subcommand or "": {"config": config}}  # -c may come first, too
 
 
 @app.command()
@@ -43,12 +63,12 @@ def init(
     locale: Language = "zh-CN",
 ) -> None:
     """Write a starter project. No file is ever overwritten."""
-    from gateway.cli import serving, starters
+    from gateway.cli import basics, starters
 
     try:
         starters.write_project(folder, template, locale)
     except starters.NotWritten as error:
-        serving.fail(str(error), 2)
+        basics.fail(str(error), 2)
     typer.echo(f"Wrote the {template} project. Its README.md says what to try after:\n")
     typer.echo(f"  cd {shlex.quote(str(folder))}\n  replyline serve")
 
@@ -59,9 +79,9 @@ def serve(
     chaos: Annotated[bool, typer.Option("--chaos", help="Rehearse: delay tools and drop some responses.")] = False,
 ) -> None:
     """Run the gateway. It drains and exits 0 on SIGTERM."""
-    from gateway.cli import serving
+    from gateway.cli import basics, serving
 
-    serving.serve(serving.configuration(config), chaos=chaos)
+    serving.serve(basics.configuration(config), chaos=chaos)
 
 
 @app.command()
@@ -74,9 +94,9 @@ def chat(
 
     What approvers and staff receive is shown too. Answer as one of them with, for example, @li ok.
     """
-    from gateway.cli import chatting, serving
+    from gateway.cli import basics, chatting
 
-    raise typer.Exit(0 if chatting.run(serving.configuration(config), agent, user) else 1)
+    raise typer.Exit(0 if chatting.run(basics.configuration(config), agent, user) else 1)
 
 
 @app.command()
@@ -85,19 +105,9 @@ def check(
     live: Annotated[bool, typer.Option("--live", help="Also try every credential. No message is sent.")] = False,
 ) -> None:
     """Validate the configuration, its tool contracts and its workflows."""
-    from gateway.cli import serving
+    from gateway.cli import checking
 
-    loaded = serving.configuration(config)
-    serving.check_knowledge(loaded)
-    settings = loaded.settings
-    counts = [
-        f"{name}: {len(getattr(settings, name))}" for name in ("channels", "agents", "tools", "workflows", "people")
-    ]
-    typer.echo(f"{config} is valid ({', '.join(counts)})")
-    if live:
-        from gateway.cli.live import check as check_live
-
-        raise typer.Exit(0 if serving.run(check_live(loaded)) else 1)
+    raise typer.Exit(0 if checking.check(config, is_live=live) else 1)
 
 
 @app.command()
@@ -111,17 +121,16 @@ def inspect(
     """
     from gateway.cli import inspecting
 
-    all_read = inspecting.mails(files) if files else inspecting.messages(typer.get_binary_stream("stdin"), timezone)
-    raise typer.Exit(0 if all_read else 1)
+    raise typer.Exit(0 if inspecting.run(files or [], timezone) else 1)
 
 
 @app.command()
 def writes(state: Annotated[Literal["on", "off"], typer.Argument()], config: ConfigFile = DEFAULT_FILE) -> None:
     """Stop or allow every write, at once and on every node. Answers and hand-offs go on."""
     from gateway import switch
-    from gateway.cli import serving
+    from gateway.cli import basics
 
-    serving.with_store(serving.configuration(config), lambda store: switch.set_writes(store, on=state == "on"))
+    basics.with_store(basics.configuration(config), partial(switch.set_writes, on=state == "on"), may_create=True)
     typer.echo(f"Writes are {state}.")
 
 
@@ -132,9 +141,9 @@ def rollout(
     config: ConfigFile = DEFAULT_FILE,
 ) -> None:
     """Show how a candidate agent compares, give it the next share of conversations, or roll it back."""
-    from gateway.cli import rolling, serving
+    from gateway.cli import basics, rolling
 
-    typer.echo(rolling.act(serving.configuration(config), agent, action))
+    typer.echo(rolling.act(basics.configuration(config), agent, action))
 
 
 @app.command()
@@ -150,12 +159,12 @@ def link(
     person: Annotated[str, typer.Argument(metavar="PERSON", help="A key under `people`.")],
     config: ConfigFile = DEFAULT_FILE,
     days: Annotated[int, typer.Option(min=1, max=365, help="How long it works.")] = 30,
-    url: Annotated[str | None, typer.Option(help="Where browsers reach the gateway, if behind a proxy.")] = None,
+    url: Annotated[str | None, typer.Option(help="Where browsers reach it. Defaults to server.public_url.")] = None,
 ) -> None:
     """Print the link to an approver's or staff member's web chat. Whoever holds it is that person."""
-    from gateway.cli import linking, serving
+    from gateway.cli import basics, linking
 
-    typer.echo(linking.link(serving.configuration(config), person, days, url))
+    typer.echo(linking.link(basics.configuration(config), person, days, url))
 
 
 @app.command()
@@ -167,25 +176,25 @@ def forget(
 
     While they have an open request or ticket, it erases nothing, lists those and exits 1.
     """
-    from gateway.cli import data, serving
+    from gateway.cli import basics, data
 
-    data.forget(serving.configuration(config), address)
+    data.forget(basics.configuration(config), address)
 
 
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], config: ConfigFile = DEFAULT_FILE) -> None:
     """Write the whole store to a new file. The gateway may be serving."""
-    from gateway.cli import data, serving
+    from gateway.cli import basics, data
 
-    data.backup(serving.configuration(config), file)
+    data.backup(basics.configuration(config), file)
 
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], config: ConfigFile = DEFAULT_FILE) -> None:
     """Fill an empty store, SQLite or Redis, from a backup of either."""
-    from gateway.cli import data, serving
+    from gateway.cli import basics, data
 
-    data.restore(serving.configuration(config), file)
+    data.restore(basics.configuration(config), file)
 
 
 @app.command()
@@ -199,14 +208,14 @@ def trace(
     ID is a task, ticket or approval id, a reference such as '#7K3Q', or a channel_message_id.
     An address, such as wecom:zhangsan, lists that person's latest tasks.
     """
-    from gateway.cli import serving, tracing
+    from gateway.cli import basics, tracing
 
-    tracing.trace(serving.configuration(config), wanted, full=full)
+    tracing.trace(basics.configuration(config), wanted, full=full)
 
 
 @app.command()
 def export(
-    report: Annotated[Literal["approvals", "recovery"], typer.Argument()],
+    report: Annotated[Literal["approvals", "recovery"], typer.Argument()] = "approvals",
     config: ConfigFile = DEFAULT_FILE,
     form: Annotated[Literal["csv", "jsonl"], typer.Option("--format")] = "csv",
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="2026-01-01 or 2026-01-01T09:00.")] = None,
@@ -214,9 +223,9 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Instead of stdout.")] = None,
 ) -> None:
     """Write the approval audit, or each tool's recoveries by level. The gateway may be serving."""
-    from gateway.cli import exporting, serving
+    from gateway.cli import basics, exporting
 
-    exporting.export(serving.configuration(config), report, form, since, until, output)
+    exporting.export(basics.configuration(config), report, form, since, until, output)
 
 
 @app.command("eval")
@@ -237,10 +246,10 @@ def evaluate(
 
     It exits 1 on a regression from the baseline, and on a failure that the baseline does not know.
     """
-    from gateway.cli import evaluating, serving
+    from gateway.cli import basics, evaluating
 
     options = evaluating.Options(paths or [], only, repeat, baseline, save, no_model, writes, as_json)
-    raise typer.Exit(0 if evaluating.run(serving.configuration(config), options) else 1)
+    raise typer.Exit(0 if evaluating.run(basics.configuration(config), options) else 1)
 
 
 @app.command()
@@ -251,9 +260,9 @@ def record(
     mask: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A further name to mask. Repeatable.")] = None,
 ) -> None:
     """Turn a real conversation, up to the end of this task, into a case with personal data masked."""
-    from gateway.cli import replaying, serving
+    from gateway.cli import basics, replaying
 
-    replaying.record(serving.configuration(config), id, output, mask or [])
+    replaying.record(basics.configuration(config), id, output, mask or [])
 
 
 @app.command()
@@ -263,11 +272,14 @@ def replay(
     model: Annotated[bool, typer.Option("--model", help="Ask the configured model, not the record.")] = False,
 ) -> None:
     """Run a task again on its recorded results and approvals. It exits 1 where today's configuration differs."""
-    from gateway.cli import replaying, serving
+    from gateway.cli import basics, replaying
 
-    raise typer.Exit(0 if replaying.replay(serving.configuration(config), id, asks_model=model) else 1)
+    raise typer.Exit(0 if replaying.replay(basics.configuration(config), id, asks_model=model) else 1)
 
 
 def main() -> None:
     gc.set_threshold(20_000)  # nearly all objects are freed by their counts, so looking often finds nothing
-    app()
+    try:
+        app()
+    except OSError as error:  # such as a full disk behind standard output
+        sys.exit(f"replyline: {error}")

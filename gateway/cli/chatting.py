@@ -14,7 +14,7 @@ import typer
 
 from channels import Outbound
 from gateway import logs
-from gateway.cli.serving import fail
+from gateway.cli.basics import exit_on_faults, fail
 from gateway.config import Config
 from gateway.evaluation.stage import Mistyped, Stage, staged
 from gateway.places import Place
@@ -44,10 +44,8 @@ def run(config: Config, agent: str | None, user: str) -> bool:
             return asyncio.run_coroutine_threadsafe(job, loop).result()
 
         stack.callback(lambda: call(gateway.aclose()))
-        try:
+        with exit_on_faults():
             chat = call(gateway.enter_async_context(_opened(config, agent, user)))
-        except ValueError as error:  # a file of knowledge that cannot be read
-            fail(str(error), 2)
         typer.echo(chat.greeting(), err=True)
         with suppress(KeyboardInterrupt, EOFError):
             for line in _lines():

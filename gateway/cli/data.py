@@ -7,7 +7,8 @@ from pathlib import Path
 
 import typer
 
-from gateway.cli.serving import fail, run, with_store
+from gateway.cli.basics import fail, run, with_store
+from gateway.cli.progress import progress
 from gateway.config import Config
 from gateway.places import Place
 from gateway.retention import forgetting
@@ -15,7 +16,6 @@ from gateway.store import Store, StoreRefused, archive, open_store
 
 #: Seconds in which a serving node has taken a request up.
 _PICKED_UP_IN = 3.0
-_PROGRESS_EVERY = 2.0
 
 
 def forget(config: Config, address: str) -> None:
@@ -23,7 +23,8 @@ def forget(config: Config, address: str) -> None:
     if not channel or not user.strip():
         fail("write the address as <channel name>:<user id>, such as mail:ann@example.com", 2)
     address = (config.locate(address) if channel in config.channels else Place(channel, user.strip())).address
-    report = with_store(config, lambda store: _forgotten(config, store, address))
+    with progress("Erasing"):
+        report = with_store(config, lambda store: _forgotten(config, store, address))
     if report.conversations:
         typer.echo(f"Erased {address} (conversations: {report.conversations}, desks with copies: {report.desks}).")
     if report.linked:
@@ -40,12 +41,11 @@ def forget(config: Config, address: str) -> None:
 
 
 async def _forgotten(config: Config, store: Store, address: str) -> forgetting.Report:
-    request, began, waiting = None, time.monotonic(), _progress("Still erasing: {} s")
+    request, began = None, time.monotonic()
     while not (request and (report := await forgetting.report_on(store, request))):
         request = request or await forgetting.request(store, address)
         await asyncio.sleep(0.1)
-        if (waited := time.monotonic() - began) > _PICKED_UP_IN:
-            waiting(int(waited))
+        if time.monotonic() - began > _PICKED_UP_IN:
             await _stand_in(config, store)
             await asyncio.sleep(0.5)
     return report
@@ -69,7 +69,8 @@ def backup(config: Config, file: Path) -> None:
     if file.exists():
         fail(f"{file} exists, and a backup overwrites nothing; name a new file", 2)
     try:
-        count = with_store(config, lambda store: archive.write(store, file, _progress("Written: {:,}")))
+        with progress("Written: {:,}") as note:
+            count = with_store(config, lambda store: archive.write(store, file, note))
     except OSError as error:
         fail(f"cannot write {file}: {error.strerror or error}", 1)
     typer.echo(f"Wrote {count:,} items to {file}.")
@@ -77,10 +78,12 @@ def backup(config: Config, file: Path) -> None:
 
 def restore(config: Config, file: Path) -> None:
     async def restored() -> int:
-        count = archive.verify(file, _progress("Checked: {:,}"))
+        with progress("Checked: {:,}") as note:
+            count = archive.verify(file, note)
         store = await open_store(config.settings.store, config.folder, serving=True)
         try:
-            await archive.restore(store, file, _progress(f"Restored: {{:,}} of {count:,}"))
+            with progress(f"Restored: {{:,}} of {count:,}") as note:
+                await archive.restore(store, file, note)
         finally:
             await store.close()
         return count
@@ -89,15 +92,3 @@ def restore(config: Config, file: Path) -> None:
         typer.echo(f"Restored {run(restored()):,} items.")
     except OSError as error:
         fail(f"cannot read {file}: {error.strerror or error}", 1)
-
-
-def _progress(sentence: str) -> archive.Progress:
-    shown_at = time.monotonic()
-
-    def show(count: int) -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at >= _PROGRESS_EVERY:
-            shown_at = time.monotonic()
-            typer.echo(sentence.format(count), err=True)
-
-    return show

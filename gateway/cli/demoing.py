@@ -16,14 +16,14 @@ from gateway.phrases import Locale
 def run(port: int, locale: Locale) -> None:
     # Until the server takes these over: a stop during start-up is as clean as any other.
     _on_stop(lambda *_: sys.exit(0))
-    from gateway.cli import serving, starters
+    from gateway.cli import basics, serving, starters
     from gateway.demo.site import add_demo
 
     additions = {"server": {"host": "127.0.0.1", "port": port}, "models": _models()}
     with TemporaryDirectory(prefix="replyline-demo-") as folder:
         try:
             starters.write_project(Path(folder), "after-sales", locale)
-            config = serving.configuration(Path(folder, "gateway.yaml"), additions)
+            config = basics.configuration(Path(folder, "gateway.yaml"), additions)
             serving.serve(config, extend=add_demo, started=lambda url: _announce(url, locale))
         finally:
             _on_stop(signal.SIG_IGN)  # a second Ctrl-C must not leave the folder behind
@@ -36,7 +36,7 @@ def _on_stop(handler: Any) -> None:
 
 def _models() -> dict[str, Any]:
     from agents.model import ModelSettings
-    from gateway.cli.serving import fail
+    from gateway.cli.basics import fail
 
     url, name = os.environ.get("MODEL_BASE_URL"), os.environ.get("MODEL_NAME")
     if not (url and name):

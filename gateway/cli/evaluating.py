@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 import typer
 
-from gateway.cli import serving
+from gateway.cli import basics
 from gateway.config import Config, ConfigError
 from gateway.display import brief
 from gateway.evaluation import gate
@@ -30,10 +30,8 @@ class Options(NamedTuple):
 
 def run(config: Config, options: Options) -> bool:
     """Whether the change may go out."""
-    try:
+    with basics.exit_on_faults():
         return _run(config, options)
-    except ConfigError as error:
-        serving.fail(str(error), 2)
 
 
 def _run(config: Config, options: Options) -> bool:
@@ -44,8 +42,9 @@ def _run(config: Config, options: Options) -> bool:
         raise ConfigError(f"no case has {options.only} in its name")
     file = options.baseline or folder / "baseline.json"
     has_baseline = file.exists() or bool(options.baseline and not options.saves)
-    baseline, numbers = gate.read_baseline(file) if has_baseline else {}, itertools.count(1)
+    baseline = gate.read_baseline(file) if has_baseline else {}
     removed = [] if options.paths or options.only else sorted(baseline.keys() - {case.name for case in cases})
+    numbers = itertools.count(1)
 
     def show(result: gate.Result) -> None:
         count = f" ({result.passed}/{result.runs})" if result.runs > 1 else ""
@@ -54,7 +53,7 @@ def _run(config: Config, options: Options) -> bool:
     config = without_models(config) if options.no_model else config
     left_out = {case.name for case in cases if options.no_model and lacks_model(case, config)}
     compared = {name: score for name, score in baseline.items() if name not in left_out}
-    results = serving.run(gate.evaluate(cases, config, compared, options.repeat, live, show))
+    results = basics.run(gate.evaluate(cases, config, compared, options.repeat, live, show))
     counts, chances = Counter(result.status for result in results), gate.pass_hat(results, options.repeat)
     ran = any(result.runs for result in results)
     is_ok = ran and (options.saves or not any(result.blocks for result in results))

@@ -16,7 +16,8 @@ import msgspec
 import typer
 
 from gateway import display
-from gateway.cli.serving import fail, with_store
+from gateway.cli.basics import fail, with_store
+from gateway.cli.progress import progress
 from gateway.config import Config
 from gateway.store import Store
 from gateway.tracing import reports
@@ -41,9 +42,9 @@ def export(config: Config, report: str, form: str, since: str | None, until: str
     columns, rows = _REPORTS[report]
 
     async def write(store: Store) -> None:
-        with _opened(file) as out:
+        with _opened(file) as out, progress("Read: {:,}") as note:
             put = _csv(out, columns) if form == "csv" else lambda row: out.write(msgspec.json.encode(row) + b"\n")
-            async for row in rows(store, period):
+            async for row in rows(store, period, note):
                 put(row)
             out.flush()
 

@@ -6,26 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import typer
-import yaml
 
 from agents.tools.openapi.api import BUDGET, NO_SERVER, Api, Operation
 from agents.tools.openapi.files import Unusable, mapping
-from gateway.config.document import MAX_BYTES, MAX_VALUES, escaped
-
-_NOT_TEXT = re.compile(r"[-+.0-9][-+.0-9e]*|true|false|null", re.IGNORECASE)
-
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_Dumper.add_representer(
-    str,
-    lambda dumper, text: dumper.represent_scalar(
-        "tag:yaml.org,2002:str", text, "'" if _NOT_TEXT.fullmatch(text) else None
-    ),
-)
+from gateway.cli.progress import progress
+from gateway.config.document import MAX_BYTES, MAX_VALUES
+from gateway.config.writing import as_yaml
 
 
 def run(spec: Path, base_url: str | None, only: list[str]) -> int:
@@ -33,7 +19,8 @@ def run(spec: Path, base_url: str | None, only: list[str]) -> int:
     try:
         if base_url is not None and not re.fullmatch(r"https?://[^/\s{}?#][^\s{}?#]*", base_url):
             raise Unusable("--base-url takes a full address with no query, such as https://api.example.com/v1")
-        api = Api(spec)
+        with progress("Reading the file"):
+            api = Api(spec)
         chosen = {each.name: each for each in (api.find(name.strip()) for names in only for name in names.split(","))}
     except Unusable as error:
         _say(str(error))
@@ -44,15 +31,17 @@ def run(spec: Path, base_url: str | None, only: list[str]) -> int:
     skipped = {} if chosen else dict(api.unreadable)
     advice: dict[str, str] = {}
     blocks, hostless = [], False
-    for name, operation in operations.items():
-        try:
-            contract = api.contract(operation, base_url, budget)
-            blocks.append(_block(api, operation, contract))
-        except ValueError as error:
-            skipped[f"{name} ({operation.route})"] = str(error)
-            continue
-        advice |= {scheme: _advice(details) for scheme, details in api.security(operation).items()}
-        hostless |= contract["http"]["url"].startswith(NO_SERVER)
+    with progress(f"Imported: {{:,}} of {len(operations):,}") as note:
+        for number, (name, operation) in enumerate(operations.items()):
+            note(number)
+            try:
+                contract = api.contract(operation, base_url, budget)
+                blocks.append(_block(api, operation, contract))
+            except ValueError as error:
+                skipped[f"{name} ({operation.route})"] = str(error)
+                continue
+            advice |= {scheme: _advice(details) for scheme, details in api.security(operation).items()}
+            hostless |= contract["http"]["url"].startswith(NO_SERVER)
     for name, reason in skipped.items():
         _say(f"skipped {name}: {reason}")
     if not blocks:
@@ -83,25 +72,9 @@ def _comment(text: str) -> str:
 
 
 def _block(api: Api, operation: Operation, contract: dict[str, Any]) -> str:
-    text = yaml.dump(
-        {operation.name: _literal(contract)},
-        Dumper=_Dumper,
-        sort_keys=False,
-        allow_unicode=True,
-        default_flow_style=None,
-        width=118,
-    )
+    text = as_yaml({operation.name: contract}, compact=True)
     schemes = ", ".join(api.security(operation))
     return textwrap.indent((_comment(f"Add `credential:`, for {schemes}.") if schemes else "") + text, "  ")
-
-
-def _literal(value: Any) -> Any:
-    """The file's ${NAME} must not read our environment."""
-    if isinstance(value, dict):
-        return {key: _literal(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_literal(item) for item in value]
-    return escaped(value) if isinstance(value, str) else value
 
 
 def _advice(scheme: dict[str, Any]) -> str:

@@ -2,7 +2,8 @@
 
 import codecs
 import json
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ import typer
 
 from agents.understanding.entities import entities
 from agents.understanding.times import time_range
+from gateway.cli.progress import progress
 from gateway.frustration import Signals, builtin
 from gateway.replies.verdict import read_verdict
 from gateway.replies.wants_human import wants_human
@@ -30,14 +32,21 @@ class _Message(msgspec.Struct):
     context: list[_Turn] | None = None
 
 
-def messages(lines: Iterable[bytes], timezone: str) -> bool:
-    """False if any line could not be read."""
+def run(files: list[Path], timezone: str) -> bool:
+    """False if any file or line could not be read."""
+    is_watched = sys.stdout.isatty() or (not files and sys.stdin.isatty())  # progress would only be in the way
+    with progress("Read: {:,}", wanted=not is_watched) as note:
+        return _mails(files, note) if files else _messages(sys.stdin.buffer, timezone, note)
+
+
+def _messages(lines: Iterable[bytes], timezone: str, note: Callable[[int], None]) -> bool:
     try:
         zone = ZoneInfo(timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise typer.BadParameter("name a zone such as Asia/Shanghai or UTC", param_hint="--timezone") from None
     all_read = True
     for number, raw in enumerate(lines, 1):
+        note(number)
         if not (line := raw.removeprefix(codecs.BOM_UTF8).strip()):
             continue
         try:
@@ -75,13 +84,13 @@ def _replayed(context: list[_Turn]) -> Signals:
     return signals
 
 
-def mails(files: list[Path]) -> bool:
-    """False if any could not be read."""
+def _mails(files: list[Path], note: Callable[[int], None]) -> bool:
     from channels import Malformed
     from channels.email import read_mail
 
     all_read = True
-    for file in files:
+    for number, file in enumerate(files, 1):
+        note(number)
         try:
             mail = read_mail(file.read_bytes())
             _show({"file": str(file), "class": mail.kind, "text": mail.text})

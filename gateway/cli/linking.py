@@ -6,7 +6,7 @@ from yarl import URL
 
 from channels.web import WebSettings
 from channels.web.identity import Identity, sign
-from gateway.cli.serving import fail
+from gateway.cli.basics import fail
 from gateway.config import Config
 
 
@@ -14,6 +14,7 @@ def link(config: Config, key: str, days: int, base: str | None) -> str:
     people, server = config.settings.people, config.settings.server
     if key not in people:
         fail(f"there is no person {key}; " + (f"write one of: {', '.join(people)}" if people else "add one"), 2)
+    base = base or server.public_url
     if base is None:
         host = "127.0.0.1" if server.host in ("", "0.0.0.0", "::") else server.host
         base = str(URL.build(scheme="http", host=host, port=server.port))

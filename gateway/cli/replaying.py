@@ -1,14 +1,12 @@
 """`replyline replay` and `replyline record`. Both only read the real store."""
 
 from pathlib import Path
-from typing import Any
 
 import typer
-import yaml
 
-from gateway.cli import serving
+from gateway.cli import basics
 from gateway.config import Config
-from gateway.config.document import escaped
+from gateway.config.writing import as_yaml
 from gateway.conversation.events import Introduced
 from gateway.display import brief
 from gateway.evaluation import replaying
@@ -25,8 +23,8 @@ _PERSONAL = ("sender", "group", "customer_id", "stubs")
 def replay(config: Config, id: str, *, asks_model: bool) -> bool:
     """Whether it would go the same way today."""
     if asks_model and not config.settings.models:
-        serving.fail("--model needs a model under `models`", 2)
-    result = serving.run(replaying.replay(_recording(config, id), config, asks_model=asks_model))
+        basics.fail("--model needs a model under `models`", 2)
+    result = basics.run(replaying.replay(_recording(config, id), config, asks_model=asks_model))
     for side, text in result.steps:
         for index, line in enumerate(text.split("\n")):
             shown = f"{side} {'  ' if index and not line.startswith('call ') else ''}{brief(line, 2000)}"
@@ -40,8 +38,22 @@ def replay(config: Config, id: str, *, asks_model: bool) -> bool:
 
 
 def record(config: Config, id: str, file: Path | None, further: list[str]) -> None:
-    recording, mask = _recording(config, id), Mask()
-    case = recording.case
+    recording = _recording(config, id)
+    case, masked = recording.case, _mask_in_place(recording, config, further)
+    file = file or config.folder / "cases" / f"{case['name'].replace(' ', '-')}.yaml"
+    text = as_yaml({"cases": [case]})
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8") as written:
+            written.write(_HEADER + text)
+    except OSError as error:
+        basics.fail(f"cannot write {file}: {error.strerror}; name another file with -o", 2)
+    typer.echo(f"Wrote {file}, with {masked} values masked. Patterns can miss a name, so read it first.")
+
+
+def _mask_in_place(recording: Recording, config: Config, further: list[str]) -> int:
+    """Gives the number of values that were masked."""
+    case, mask = recording.case, Mask()
     for name in [*further, *(event.name for event in recording.log if isinstance(event, Introduced))]:
         mask.add("name", name)
     listed = {address.partition(":")[2] for person in config.settings.people.values() for address in person.addresses}
@@ -56,15 +68,7 @@ def record(config: Config, id: str, file: Path | None, further: list[str]) -> No
         mask.learn(holder[key])
     for (holder, key), masked in zip(parts, mask.applied([holder[key] for holder, key in parts]), strict=True):
         holder[key] = masked
-    file = file or config.folder / "cases" / f"{case['name'].replace(' ', '-')}.yaml"
-    text = yaml.dump({"cases": [case]}, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=120)
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as written:
-            written.write(_HEADER + text)
-    except OSError as error:
-        serving.fail(f"cannot write {file}: {error.strerror}; name another file with -o", 2)
-    typer.echo(f"Wrote {file}, with {mask.count} values masked. Patterns can miss a name, so read it first.")
+    return mask.count
 
 
 def _recording(config: Config, id: str) -> Recording:
@@ -72,21 +76,8 @@ def _recording(config: Config, id: str) -> Recording:
         async with assembled(without_models(config)) as (services, _):
             return await recording_of(services, id)
 
+    basics.require_store(config)
     try:
-        return serving.run(read())
+        return basics.run(read())
     except NotRecorded as error:
-        serving.fail(f"cannot use {brief(id)}: {error}", 2)
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_text(self, text: str) -> yaml.Node:
-        """So that 1e5 is read back as text, and ${NAME} as no variable."""
-        style = None if text[:1].isalpha() and text.isprintable() and text.lower() not in _WORDS else '"'
-        return self.represent_scalar("tag:yaml.org,2002:str", escaped(text), style)
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_WORDS = ("true", "false", "null")
-_Dumper.add_representer(str, _Dumper.represent_text)
+        basics.fail(f"cannot use {brief(id)}: {error}", 2)

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from gateway.cli import serving
+from gateway.cli import basics
 from gateway.config import Config
 from gateway.rollout.comparing import rollouts_of
 from gateway.rollout.progress import Standing
@@ -11,7 +11,7 @@ from gateway.store import Store
 
 def act(config: Config, agent: str, action: str) -> str:
     if agent not in config.settings.rollouts:
-        serving.fail(
+        basics.fail(
             f"{agent} has no entry under `rollouts`; these have: {', '.join(config.settings.rollouts) or 'none'}", 2
         )
 
@@ -21,4 +21,4 @@ def act(config: Config, agent: str, action: str) -> str:
             return await rollout.roll_back("by an operator")
         return await (rollout.advance() if action == "advance" else rollout.refresh())
 
-    return msgspec.json.format(msgspec.json.encode(serving.with_store(config, standing)).decode())
+    return msgspec.json.format(msgspec.json.encode(basics.with_store(config, standing, may_create=True)).decode())

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from gateway import display
-from gateway.cli.serving import fail, with_store
+from gateway.cli.basics import fail, with_store
 from gateway.clock import Clock
 from gateway.config import Config
 from gateway.people import People

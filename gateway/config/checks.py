@@ -46,21 +46,16 @@ def warnings(config: Config) -> Iterator[Finding]:
         if config.team(name) not in recipients(config):
             yield ("agents", name), f"nobody gets its tickets; list a person in the team {config.team(name)}"
     for name, tool in settings.tools.items():
-        sharing = [channel for channel in config.channels if name in _tools_of(config, config.agent_name(channel))]
+        sharing = [channel for channel in config.channels if name in config.tools_of(config.agent_name(channel))]
         if "sender.id" in tool.bind.values() and len(sharing) > 1:
             fix = "the same id on two of them is one customer to the tool; bind sender.address if they are not"
             yield ("tools", name, "bind"), f"{', '.join(sharing)} share sender.id, so {fix}"
 
 
-def _tools_of(config: Config, agent_name: str) -> set[str]:
-    agent, workflows = config.settings.agents[agent_name], config.settings.workflows
-    return {*agent.tools, *(tool for name in agent.workflows if name in workflows for tool in workflows[name].tools)}
-
-
 def _tools(config: Config) -> Iterator[Finding]:
     tools = config.settings.tools
     for name, tool in tools.items():
-        for path, message in contract_faults(name, tools):
+        for path, message in contract_faults(name, tools, config.settings.workflows):
             yield ("tools", name, *path), message
         yield from _credential(("tools", name, "credential"), tool.credential, config)
         if tool.python:
@@ -114,8 +109,11 @@ def _agents(config: Config) -> Iterator[Finding]:
         if "to" in agent.escalation.model_fields_set:
             yield from exists(("agents", name, "escalation", "to"), agent.escalation.to, recipients(config), "team")
         elif config.team(name) not in recipients(config):
-            for tool in sorted(_tools_of(config, name) & settings.tools.keys()):
-                if settings.tools[tool].level == "approve" and not (
-                    (policy := settings.tools[tool].approval) and policy.by
-                ):
-                    yield ("tools", tool), "nobody could approve it; add approval: {by: TEAM}, or set `access`"
+            yield from _without_approver(config.tools_of(name), config)
+
+
+def _without_approver(names: set[str], config: Config) -> Iterator[Finding]:
+    """For the tools of an agent that has no team to fall back on."""
+    for name, tool in sorted(config.settings.tools.items()):
+        if name in names and tool.level == "approve" and not (tool.approval and tool.approval.by):
+            yield ("tools", name), "nobody could approve it; add approval: {by: TEAM}, or set `access`"

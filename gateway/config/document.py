@@ -57,7 +57,7 @@ class Document:
             raise ConfigError(self.describe(at, f"cannot read {file}: {error.strerror}; {fix}")) from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            fix = "indent with spaces, and put quotes around a value that holds : # { or ["
+            fix = "indent with spaces, use an ASCII colon and space after a key, and quote a value that holds : # { ["
             raise ConfigError(f"{file}:{line}: this is not valid YAML: {error.problem}; {fix}") from None
         except yaml.YAMLError:
             raise ConfigError(f"{file}:1: this is not UTF-8 text; save the file as UTF-8") from None

@@ -36,8 +36,10 @@ def faults(config: Config) -> Iterator[Finding]:
             yield from exists(("agents", name, "colleagues"), colleague, recipients(config), "team")
         for index, rule in enumerate(agent.escalation.rules):
             path = ("agents", name, "escalation", "rules", index)
-            yield from exists((*path, "to"), rule.to, recipients(config), "team") if rule.to else ()
-            yield from (((*path, "when"), f) for f in condition_faults(rule.when or "true", {"facts": _facts(config)}))
+            if rule.to:
+                yield from exists((*path, "to"), rule.to, recipients(config), "team")
+            for fault in condition_faults(rule.when or "true", {"facts": _facts(config)}):
+                yield (*path, "when"), fault
     if settings.customers and (lookup := settings.customers.lookup):
         bound = [name for name, tool in settings.tools.items() if tool.bind and not tool.writes]
         yield from exists(("customers", "lookup"), lookup, bound, "read with `bind`")
@@ -89,7 +91,8 @@ def _policy(path: KeyPath, tool: ToolSettings, config: Config) -> Iterator[Findi
     for index, tier in enumerate(policy.tiers):
         for name in tier.by:
             yield from exists((*path, "tiers", index, "by"), name, recipients(config), "team")
-        yield from (((*path, "tiers", index, "when"), fault) for fault in condition_faults(tier.when or "true", scope))
+        for fault in condition_faults(tier.when or "true", scope):
+            yield (*path, "tiers", index, "when"), fault
 
 
 def _facts(config: Config) -> dict[str, object] | None:

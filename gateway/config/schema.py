@@ -76,7 +76,8 @@ def _describe(
                 seen[definition] = inner
                 _describe(definitions[definition], inner, definitions, sections, seen)
         default = "required" if name in block.get("required", ()) else _shown(field.get("default"))
-        rows.append(f"| `{name}` | {_type_of(field)} | {default} | {about.replace('|', chr(92) + '|')} |")
+        about = about.replace("|", r"\|")
+        rows.append(f"| `{name}` | {_type_of(field)} | {default} | {about} |")
     sections[title] = "\n".join([f"## {title}", "", "| Key | Type | Default | Is |", "|---|---|---|---|", *rows, ""])
 
 

@@ -99,6 +99,12 @@ class Config:
         """Also for a channel that has left the configuration, whose conversations can still be erased."""
         return (channel in self.channels and self.channels[channel].agent) or next(iter(self.settings.agents))
 
+    def tools_of(self, agent: str) -> set[str]:
+        """Those that its model may call, and those of its workflows."""
+        settings, workflows = self.settings.agents[agent], self.settings.workflows
+        in_workflows = (tool for name in settings.workflows if name in workflows for tool in workflows[name].tools)
+        return {*settings.tools, *in_workflows}
+
     def team(self, agent: str) -> str:
         return self.settings.agents[agent].escalation.to
 

@@ -13,6 +13,7 @@ from gateway.conversation.state import State
 from gateway.metrics.recoveries import Recovery, settled_by
 from gateway.records import ApprovalRecord, DecisionRecord
 from gateway.store import Store
+from gateway.store.archive import Progress
 from gateway.store.protocol import LISTED
 from gateway.tracing.telling import LEVELS, masked
 
@@ -36,9 +37,9 @@ class Period(NamedTuple):
         return datetime.fromtimestamp(moment, self.timezone).isoformat(timespec="seconds") if moment else None
 
 
-async def approvals(store: Store, period: Period) -> AsyncIterator[Row]:
+async def approvals(store: Store, period: Period, progress: Progress) -> AsyncIterator[Row]:
     """A row for each decision, and for each request that has none. The oldest request comes first."""
-    after = f"{_APPROVALS}{max(period.since, 0):015.3f}"
+    after, read = f"{_APPROVALS}{max(period.since, 0):015.3f}", 0
     while page := await store.page(_APPROVALS, after, 200):
         for _, value in page:
             record = msgspec.json.decode(value, type=ApprovalRecord)
@@ -47,12 +48,15 @@ async def approvals(store: Store, period: Period) -> AsyncIterator[Row]:
             for decision in [_decision(each, period) for each in record.decisions] or [{}]:
                 yield dict.fromkeys(APPROVAL_COLUMNS) | _request(record, period) | decision
         after = page[-1][0]
+        progress(read := read + len(page))
 
 
-async def recovery(store: Store, period: Period) -> AsyncIterator[Row]:
+async def recovery(store: Store, period: Period, progress: Progress) -> AsyncIterator[Row]:
     calls: Counter[tuple[str, int]] = Counter()
     recovered: Counter[tuple[str, int]] = Counter()
+    read = 0
     async for conversation in store.conversations(""):
+        progress(read := read + 1)
         bodies = (await store.load(conversation, use_snapshot=False)).events
         if any('{"t":"Recovering"' in body for body in bodies):
             for at, attempt in _attempts(bodies):
@@ -61,9 +65,8 @@ async def recovery(store: Store, period: Period) -> AsyncIterator[Row]:
                     recovered[attempt.tool, attempt.level] += attempt.worked
     for (tool, level), count in sorted(calls.items()):
         worked = recovered[tool, level]
-        yield dict(
-            zip(RECOVERY_COLUMNS, (tool, level, LEVELS[level], count, worked, round(worked / count, 4)), strict=True)
-        )
+        cells = (tool, level, LEVELS[level], count, worked, round(worked / count, 4))
+        yield dict(zip(RECOVERY_COLUMNS, cells, strict=True))
 
 
 def _attempts(bodies: list[str]) -> Iterator[tuple[float, Recovery]]:

@@ -99,6 +99,13 @@ def test_a_link_keeps_its_token_out_of_what_a_server_sees(project):
     assert result.stdout.startswith("https://chat.shop.example/webhooks/desk/?lang=zh-CN#token=")
 
 
+def test_a_link_starts_with_the_public_url(project):
+    file = project / "gateway.yaml"
+    file.write_text(file.read_text("utf-8").replace("port: 8080", "public_url: https://desk.shop.example"), "utf-8")
+
+    assert replyline("link", "li", "-c", file).stdout.startswith("https://desk.shop.example/webhooks/desk/")
+
+
 def test_a_link_that_cannot_be_made_says_why(project):
     file = project / "gateway.yaml"
     stranger, bare_host = replyline("link", "qian", "-c", file), replyline("link", "li", "-c", file, "--url", "shop")

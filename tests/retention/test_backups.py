@@ -1,4 +1,5 @@
 import gzip
+from contextlib import nullcontext
 
 import pytest
 
@@ -65,11 +66,11 @@ async def test_an_interrupted_restore_is_not_served_resumed_or_backed_up(world, 
             if sentence.startswith("Restored"):
                 raise OSError("the disk is gone")
 
-        return show
+        return nullcontext(show)
 
     with monkeypatch.context() as patch:
         patch.setattr("gateway.store.archive._BATCH_PARTS", 1)
-        patch.setattr("gateway.cli.data._progress", fail_while_restoring)
+        patch.setattr("gateway.cli.data.progress", fail_while_restoring)
         assert (await replyline(world, "restore", file)).exit_code == 1
 
     for command in (("restore", file), ("backup", second)):
