@@ -1,6 +1,7 @@
 """Looks at the figures twice a minute, and tells people once when a rule starts and stops holding."""
 
 import math
+import re
 from contextlib import suppress
 
 import msgspec
@@ -42,8 +43,9 @@ async def look(services: Services, scheduler: Scheduler) -> None:
     scope["unhealthy_channels"] = len(faults)
     for name, rule in settings.all_rules().items():
         if change := await _advance(services, name, rule, _holds(rule, scope)):
-            values = [f"{figure}={value:g}" for figure, value in scope.items() if figure in rule.when]
-            if "unhealthy_channels" in rule.when:
+            named = re.findall(r"\w+", rule.when)
+            values = [f"{figure}={value:g}" for figure, value in scope.items() if figure in named]
+            if "unhealthy_channels" in named:
                 values += [f"{channel}: {'; '.join(parts.values())}" for channel, parts in faults.items()]
             await _announce(services, scheduler, name, rule, *change, "\n".join(values))
 
@@ -79,12 +81,12 @@ async def _advance(services: Services, name: str, rule: AlertRule, holds: bool) 
     key, now = f"alert/{name}", services.clock.now()
     stored = await services.store.get(key)
     since, _, state = (stored or f"{now:.0f} ").partition(" ")
-    wanted = f"{since} {'firing' if now - float(since) >= rule.lasting - 1 or state == 'firing' else 'pending'}"
-    new = wanted if holds else None
+    has_lasted = state == "firing" or now - float(since) >= rule.lasting - 1  # `since` is rounded
+    new = f"{since} {'firing' if has_lasted else 'pending'}" if holds else None
     if new == stored or not await services.store.swap(Entry(key, new), stored):
         return None
     if holds:
-        return ("firing", since) if wanted.endswith("firing") else None
+        return ("firing", since) if has_lasted else None
     return ("resolved", since) if state == "firing" else None
 
 

@@ -9,12 +9,12 @@ from gateway.metrics.counts import FINE, HOURLY, Key, buckets
 from gateway.metrics.settings import UNITS
 from gateway.services import Services
 
-__all__ = ["UNITS", "current", "sample", "series"]
+__all__ = ["GAUGES", "UNITS", "current", "sample", "series"]
 Figures = dict[str, float | None]
 #: Seconds that "now" stands for, and that it is compared with.
 WINDOW, _WEEK = 1800, 7 * 86_400
 #: These are read, not counted, and belong to no agent.
-_GAUGES = ("queue_depth", "oldest_approval")
+GAUGES = ("queue_depth", "oldest_approval")
 
 
 class _Sums:
@@ -34,16 +34,16 @@ async def current(services: Services, agent: str | None = None, *, at_least: int
     store, now = services.store, services.clock.now()
     await services.counts.save(store, now)
     recent = _Sums((counts for _, counts in await buckets(store, FINE[0], now - WINDOW)), agent)
-    (oldest, _), backlog = await records.listed(store, "approvals", open_only=True, limit=1), await store.backlog()
+    oldest, _ = await records.listed(store, "approvals", open_only=True, limit=1)
     waiting = now - oldest[0].created_at if oldest else 0.0
     figures = _figures(recent, await _usual_growth(services, agent), at_least)
-    return figures | {"queue_depth": backlog, "oldest_approval": waiting}
+    return figures | {"queue_depth": await store.backlog(), "oldest_approval": waiting}
 
 
 def sample(services: Services, now: Figures) -> None:
     """Keeps the gauges' present values, for their charts."""
     services.counts.add("", "samples")
-    for name in _GAUGES:
+    for name in GAUGES:
         services.counts.add("", name, "", now[name] or 0)
 
 
@@ -91,7 +91,7 @@ def _figures(sums: _Sums, usual_growth: float | None, at_least: int) -> Figures:
         "planner_timeouts": sums("plans_dropped", "timeout"),
         "latency_mean": share(sums("latency_seconds"), sums("latency")),
         "latency_p95": _percentile(sums, 0.95) if sums("latency") >= at_least else None,
-        **{name: share(sums(name), sums("samples")) for name in _GAUGES},
+        **{name: share(sums(name), sums("samples")) for name in GAUGES},
     }
 
 

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from gateway.metrics import figures
 from gateway.metrics.counting import LATENCIES
 from gateway.services import Services
+from gateway.store import StoreUnavailable
 
 #: What each counts, and what its label tells apart.
 _COUNTERS = {
@@ -34,7 +35,11 @@ _COUNTERS = {
 
 
 async def scrape(services: Services) -> web.Response:
-    body = generate_latest(_Snapshot(services, await figures.current(services)))
+    try:
+        current = await figures.current(services)
+    except StoreUnavailable:  # this node's own counters are wanted most in an outage
+        current = {}
+    body = generate_latest(_Snapshot(services, current))
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
@@ -54,7 +59,7 @@ class _Snapshot(Collector):
         yield self._latency()
         for name, figure in self._current.items():
             if figure is not None:
-                prefix = "replyline" if name in ("queue_depth", "oldest_approval") else "replyline_recent"
+                prefix = "replyline" if name in figures.GAUGES else "replyline_recent"
                 yield GaugeMetricFamily(f"{prefix}_{name}", f"In {figures.UNITS[name]}, over all nodes", figure)
         channels = GaugeMetricFamily("replyline_channel_healthy", "1 if it works on this node", labels=["channel"])
         for name in self._services.config.channels:

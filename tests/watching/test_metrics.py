@@ -103,6 +103,14 @@ async def test_a_rule_that_divides_by_zero_stops_no_other(world):
     assert "idle" in await told(world, 1)
 
 
+async def test_an_alert_shows_only_the_figures_that_its_rule_names(world):
+    world.config["alerts"] = {"rules": {"wordy": {"when": "turns_per_task > 0"}}, "min_cases": 1}
+    await world.start()
+    await world.wecom.say("buyer", "hi")
+    text = await told(world, 1)
+    assert "turns_per_task=1" in text and "turns=" not in text
+
+
 async def test_counts_outlast_a_store_that_was_down(world, monkeypatch):
     await world.start()
     await world.wecom.say("buyer", "hi")
@@ -113,4 +121,5 @@ async def test_counts_outlast_a_store_that_was_down(world, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(world.gateway.services.store, "get", down)
         assert (await get(world, "/api/v1/agents/shop/metrics"))[0] == 503
+        assert 'replyline_turns_total{agent="shop"} 1' in (await get(world, "/metrics"))[1]
     assert (await get(world, "/api/v1/agents/shop/metrics"))[1]["turns"] == 1
