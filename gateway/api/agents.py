@@ -64,7 +64,7 @@ async def get_agent_state(call: Call) -> AgentStanding:
     services, name = call.services, agent_named(call)
     settings = services.config.settings
     agent = settings.agents[name]
-    names = {*agent.tools, *(tool for flow in agent.workflows for tool in settings.workflows[flow].tools)}
+    names = services.config.tools_of(name)
     tools = [tool for tool in services.tools.values() if tool.name in names]
     roles: dict[Literal["main", "fast"], str] = {"main": agent.model or "default", "fast": agent.fast_model or "fast"}
     return AgentStanding(

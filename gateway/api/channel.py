@@ -51,13 +51,17 @@ async def start_task(
 ) -> None:
     """Once for each place."""
     task = place.thread.rpartition("/")[2]
-    await services.store.put(Entry(f"api/task/{task}", place.key))
+    await services.store.put(Entry(_task_key(task), place.key))
     await say(services, scheduler, place, Inbound(id=task, sender=place.user, text=text, context=context))
 
 
 async def find_task(services: Services, task: str) -> Place | None:
-    key = await services.store.get(f"api/task/{task}")
+    key = await services.store.get(_task_key(task))
     return Place.of(key) if key else None
+
+
+def _task_key(task: str) -> str:
+    return f"api/task/{task}"
 
 
 async def say(services: Services, scheduler: Scheduler, place: Place, inbound: Inbound) -> None:

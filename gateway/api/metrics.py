@@ -1,5 +1,6 @@
 """An agent's figures, and how its rollout stands."""
 
+from gateway.api.agents import agent_named
 from gateway.api.errors import ApiError
 from gateway.api.operation import Call, Operation
 from gateway.metrics import figures
@@ -8,9 +9,7 @@ from gateway.rollout.progress import Rollout, Standing
 
 async def get_metrics(call: Call) -> dict[str, float | None]:
     """The agent's figures over the last half hour, on all nodes."""
-    if call.target not in call.services.agents:
-        raise ApiError(404, f"the agents are: {', '.join(call.services.agents)}")
-    return await figures.current(call.services, call.target)
+    return await figures.current(call.services, agent_named(call))
 
 
 async def get_rollout(call: Call) -> Standing:

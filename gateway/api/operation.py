@@ -21,6 +21,7 @@ T = TypeVar("T")
 Text = Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_TEXT)]
 OptionalText = Annotated[str, Meta(max_length=LONGEST_TEXT)]
 Name = Annotated[str, Meta(pattern=r"^[^\x00-\x20\x7f][^\x00-\x1f\x7f]*$(?!\n)", max_length=320)]
+Cursor = Annotated[str, Meta(pattern=r"^[0-9A-Za-z._-]*$", max_length=100, description="The last page's `next`.")]
 
 
 class Given(Struct, forbid_unknown_fields=True):
@@ -29,9 +30,7 @@ class Given(Struct, forbid_unknown_fields=True):
 
 class Paging(Given):
     open: Annotated[bool, Meta(description="Only open ones, oldest first. Otherwise all, newest first.")] = False
-    after: Annotated[str, Meta(pattern=r"^[0-9A-Za-z._-]*$", max_length=100, description="The last page's `next`.")] = (
-        ""
-    )
+    after: Cursor = ""
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
 
 

@@ -44,10 +44,9 @@ OPERATIONS: list[Operation] = [
     *ON_METRICS,
     Operation("GET", "/openapi.json", describe),
 ]
-_PATTERNS = [
-    (re.compile(re.escape(BASE + each.path).replace(r"\{id\}", r"(?P<id>[\w-]{1,100})"), re.ASCII), each)
-    for each in OPERATIONS
-]
+#: Not only ASCII, since an agent's name is an id too.
+_ID = r"(?P<id>[\w .-]{1,100})"
+_PATTERNS = [(re.compile(re.escape(BASE + each.path).replace(r"\{id\}", _ID)), each) for each in OPERATIONS]
 
 
 async def answer(request: web.Request, services: Services, scheduler: Scheduler) -> web.Response:

@@ -51,9 +51,8 @@ async def start_task(call: Call, given: NewTask) -> Task:
     config, agent = call.services.config, call.agent(given.agent)
     if given.callback:
         hooks = {name: hook.events for name, hook in config.channels.items() if isinstance(hook, WebhookSettings)}
-        one_of(
-            "callback", given.callback, [name for name, kinds in hooks.items() if not kinds or "task.finished" in kinds]
-        )
+        told_of_the_end = [name for name, kinds in hooks.items() if not kinds or "task.finished" in kinds]
+        one_of("callback", given.callback, told_of_the_end)
     place = channel.task_place(agent, given.user, call.id)
     await channel.start_task(call.services, call.scheduler, place, given.text, {})
     return Task(call.id, agent, given.user, "running", [], [], None)

@@ -90,11 +90,8 @@ def _took_effect(given: TicketAction, happened: list[events.Event], record: Tick
                 return person == actor
         return False
 
-    return any(map(is_the_effect, happened)) or (given.action, record.status, record.owner) == (
-        "claim",
-        "claimed",
-        actor,
-    )
+    was_theirs_already = given.action == "claim" and record.status == "claimed" and record.owner == actor
+    return was_theirs_already or any(map(is_the_effect, happened))
 
 
 OPERATIONS = [

@@ -137,3 +137,11 @@ async def test_a_task_in_a_workflows_wait_asks_nothing_of_its_caller(world, api)
     assert (await api(f"GET /tasks/{task}")).body["status"] == "waiting"
     await world.advance(3601)
     assert (await api(f"GET /tasks/{task}")).body["status"] == "finished"
+
+
+async def test_an_agent_with_a_chinese_name_can_be_asked_about(world, api):
+    world.config["agents"]["售后"] = {}
+    world.config["channels"]["wecom"]["agent"] = "shop"
+    await world.start()
+
+    assert (await api("GET /agents/售后/state")).body["agent"] == "售后"
