@@ -11,6 +11,8 @@ from gateway.metrics import alerts, figures
 _HOURS = ("6", "24", "168")
 #: The plot's edges, inside the viewBox of pages/charts.html.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 256, 8, 72
+#: Its x, y, moment and value.
+_Point = tuple[float, float, float, str]
 
 
 class _Chart(NamedTuple):
@@ -18,8 +20,7 @@ class _Chart(NamedTuple):
     now: str
     top: str
     path: str
-    #: Each with its x, y, moment and value.
-    points: list[tuple[float, float, float, str]]
+    points: list[_Point]
 
 
 async def show_charts(visit: Visit) -> web.Response:
@@ -42,16 +43,16 @@ async def show_charts(visit: Visit) -> web.Response:
 def _chart(name: str, now: float | None, past: list[tuple[float, float | None]]) -> _Chart:
     unit, step = figures.UNITS[name], (_RIGHT - _LEFT) / (len(past) - 1)
     top = max([1.0 if unit == "ratio" else 0.0, *(value for _, value in past if value)]) or 1.0
-    placed = [
-        None
-        if value is None
-        else (round(_LEFT + n * step, 1), round(_BOTTOM - value / top * (_BOTTOM - _TOP), 1), at, _shown(value, unit))
-        for n, (at, value) in enumerate(past)
-    ]
+
+    def point(index: int, at: float, value: float) -> _Point:
+        x, y = _LEFT + index * step, _BOTTOM - value / top * (_BOTTOM - _TOP)
+        return round(x, 1), round(y, 1), at, _shown(value, unit)
+
+    placed = [None if value is None else point(index, at, value) for index, (at, value) in enumerate(past)]
     # The line breaks where there was nothing to measure, which is not a zero.
     runs = [list(filter(None, run)) for is_known, run in groupby(placed, bool) if is_known]
     path = "".join("M" + "L".join(f"{x} {y}" for x, y, _, _ in run) for run in runs)
-    return _Chart(name, _shown(now, unit), _shown(top, unit), path, [point for run in runs for point in run])
+    return _Chart(name, _shown(now, unit), _shown(top, unit), path, list(filter(None, placed)))
 
 
 def _shown(value: float | None, unit: str) -> str:

@@ -17,11 +17,16 @@ async def show_timeline(visit: Visit) -> web.Response:
 
 
 async def _is_theirs(visit: Visit, found: story.Story) -> bool:
-    store, happened = visit.services.store, [event for _, _, event in found.records]
-    tickets = {event.ticket for event in happened if isinstance(event, events.TicketOpened)}
-    calls = {event.call for event in happened if isinstance(event, events.ApprovalRequested)}
-    return (
-        visit.is_operator
-        or any(map(visit.sees_ticket, filter(None, [await records.find(store, "tickets", id) for id in tickets])))
-        or any(map(visit.sees_approval, filter(None, [await records.find(store, "approvals", id) for id in calls])))
-    )
+    if visit.is_operator:
+        return True
+    store = visit.services.store
+    for _, _, event in found.records:
+        if isinstance(event, events.TicketOpened):
+            ticket = await records.find(store, "tickets", event.ticket)
+            if ticket and visit.sees_ticket(ticket):
+                return True
+        elif isinstance(event, events.ApprovalRequested):
+            approval = await records.find(store, "approvals", event.call)
+            if approval and visit.sees_approval(approval):
+                return True
+    return False

@@ -32,9 +32,8 @@ def of(history: list[events.Record], ticket: str) -> list[Turn]:
                 turns.append(Turn(at, "user", event.text, event.files))
             case events.Queued(voice="agent" | "staff" | "notice"):
                 outbound[event.id] = len(turns)
-                turns.append(
-                    Turn(at, event.voice, event.text, event.files, owner * (event.voice == "staff"), "sending")
-                )
+                person = owner if event.voice == "staff" else ""
+                turns.append(Turn(at, event.voice, event.text, event.files, person, "sending"))
             case events.TakenOver():
                 turns.append(Turn(at, "staff", event.text))
             case events.TicketClaimed():

@@ -141,14 +141,14 @@ class Comparer:
     async def _similarity(self, rollout: Rollout, *conducts: Conduct) -> float | None:
         if not rollout.settings.embeddings or any(conduct.write or not conduct.texts for conduct in conducts):
             return None
-        one, other = await self._services.models[rollout.settings.embeddings].embed(
-            ["\n".join(c.texts) for c in conducts]
-        )
+        model = self._services.models[rollout.settings.embeddings]
+        one, other = await model.embed(["\n".join(conduct.texts) for conduct in conducts])
         product = math.fsum(a * b for a, b in zip(one, other, strict=True))
         return round(product / (math.hypot(*one) * math.hypot(*other) or 1), 4)
 
     async def _count(self, agent: str, rollout: Rollout, comparison: Comparison) -> None:
         services, before = self._services, rollout.standing
+        # Alerts are read only when this comparison could earn the next share.
         is_near = before.in_a_row + _MOST_AT_ONCE * services.store.nodes >= rollout.settings.agreeing
         after = await rollout.count(comparison, is_held=not is_near or bool(await alerts.firing(services)))
         if after.rolled_back and not before.rolled_back:
@@ -158,17 +158,16 @@ class Comparer:
         else:
             return
         log.warning(f"rollout.{change}", agent=agent, share=share)
-        values = {
-            "agent": agent,
-            "candidate": rollout.settings.candidate,
-            "share": f"{share:.0%}",
-            "why": after.rolled_back,
-        }
-        text, once = (
-            services.phrases(f"rollout_{change}", **values),
-            f"{rollout.attempt}/{change}/{share}/{services.local():%j}",
+        text = services.phrases(
+            f"rollout_{change}",
+            agent=agent,
+            candidate=rollout.settings.candidate,
+            share=f"{share:.0%}",
+            why=after.rolled_back,
         )
-        await notify(services, self._scheduler, places_of(services, services.config.settings.alerts.to), text, once)
+        once_a_day = f"{rollout.attempt}/{change}/{share}/{services.local():%j}"
+        places = places_of(services, services.config.settings.alerts.to)
+        await notify(services, self._scheduler, places, text, once_a_day)
 
 
 def rollouts_of(config: Config, store: Store) -> dict[str, Rollout]:
@@ -187,9 +186,9 @@ def _assign(conversation: Conversation, rollout: Rollout) -> None:
     if conversation.state.agent.tasks or (earlier and moods[-1][0] - earlier[-1][0] < _NEW_VISIT):
         return
     agent = rollout.settings.candidate if rollout.is_canary(conversation.key) else conversation.own_agent
-    if (wanted := events.Assigned(agent, rollout.attempt)) != assigned and (
-        assigned or agent != conversation.own_agent
-    ):
+    wanted = events.Assigned(agent, rollout.attempt)
+    goes_without_saying = not assigned and agent == conversation.own_agent
+    if wanted != assigned and not goes_without_saying:
         conversation.record(wanted)
 
 

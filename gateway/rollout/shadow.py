@@ -36,7 +36,8 @@ class Conduct:
 
     def note(self, event: object) -> None:
         if isinstance(event, events.TaskStarted | events.TaskJoined) and "." not in event.task:
-            self.overtaken, self.task = bool(self.task), self.task or event.task
+            self.overtaken = bool(self.task)
+            self.task = self.task or event.task
         elif isinstance(event, events.Proposed) and not self.write:
             made = [call for call in event.calls if not call.problem]
             self.calls += [(call.tool, call.arguments) for call in made]

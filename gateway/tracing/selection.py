@@ -50,10 +50,11 @@ def story_of(conversation: str, bodies: list[str], subject: str) -> Story | None
         elif isinstance(event, Heard):
             unread[number] = record
         if _reads(event):
-            picked |= {n: r for n, r in unread.items() if is_ours and not getattr(r[2], "for_staff", False)}
+            if is_ours:
+                picked |= {n: heard for n, heard in unread.items() if not getattr(heard[2], "for_staff", False)}
             unread = {}
         elif is_ours and not story.task and isinstance(event, events.TicketOpened):
-            picked |= dict(list(unread.items())[-1:])
+            picked |= dict(list(unread.items())[-1:])  # the message that opened it
     story.numbers = sorted(picked)
     story.records = [picked[number] for number in story.numbers]
     return story

@@ -6,6 +6,7 @@ import unicodedata
 
 from channels.messages import MESSAGE_ID
 from gateway import records
+from gateway.api.channel import find_task
 from gateway.conversation import events, links
 from gateway.places import API, Place
 from gateway.services import Services
@@ -68,8 +69,8 @@ async def _subjects(services: Services, logs: _Logs, id: str) -> list[tuple[str,
         return [(conversation, id)]
     if record := await records.find(store, "tickets", id) or await records.find(store, "approvals", id):
         return [(record.conversation, id)]
-    if conversation := await store.get(f"api/task/{id}"):
-        return await _latest(logs, [conversation])
+    if place := await find_task(services, id):
+        return await _latest(logs, [place.key])
     link = await links.follow(store, "", id) if MESSAGE_ID.fullmatch(id) else None
     return await _behind(store, logs, link) if link else []
 

@@ -141,8 +141,11 @@ async def test_a_request_shows_its_files_to_its_approvers_alone(site, visitor):
 async def test_the_oldest_approval_and_the_queue_have_a_past(site, visitor):
     await site.start()
     await site.wecom.say("buyer", REFUND_REQUEST)
+    totals, samples = site.gateway.services.counts.totals, ("", "samples", "")
     for _ in range(4):
+        taken = totals.get(samples, 0)
         await site.advance(300)
+        await site.until(lambda taken=taken: totals.get(samples, 0) > taken, step=0.1)
     charts = (await (await visitor("operator")).get("/charts?hours=6")).tree
     heights = [float(y) for y in charts.xpath("//*[@id='oldest_approval']//circle/@cy")]
     assert heights[0] > heights[-1] == 8 and set(charts.xpath("//*[@id='queue_depth']//circle/@cy")) == {"72.0"}
