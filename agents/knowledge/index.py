@@ -27,18 +27,22 @@ class Index:
             return []
         scores = self._bm25.get_scores(sorted(known))
         ranked = [int(at) for at in np.argsort(-scores, kind="stable")[:limit] if scores[at] > 0]
-        fits = {at: _fit(asked, self._paragraphs[at], strict) for at in ranked}
-        return sorted((at for at in ranked if fits[at]), key=lambda at: -fits[at])
+        titles = {at: _titles(self._paragraphs[at]) for at in ranked}
+        same_question = [at for at in ranked if asked in titles[at]]
+        others = (at for at in ranked if at not in same_question)
+        return same_question + [at for at in others if _matches(asked, titles[at], self._paragraphs[at], strict=strict)]
 
 
-def _fit(asked: set[str], paragraph: Paragraph, strict: bool) -> int:
-    """2 if the query is one of the paragraph's questions, 1 if it matches well, else 0."""
-    titles = [title for line in paragraph.title.splitlines() if (title := set(words(line)))]
-    if asked in titles:
-        return 2
+def _titles(paragraph: Paragraph) -> list[set[str]]:
+    """The words of each wording of its question."""
+    return [title for line in paragraph.title.splitlines() if (title := set(words(line)))]
+
+
+def _matches(asked: set[str], titles: list[set[str]], paragraph: Paragraph, *, strict: bool) -> bool:
     shared = asked.intersection(words(paragraph.text))
     if any(_ID.search(word) for word in asked - shared):  # a look-up of one record
-        return 0
+        return False
+    # How much of the query the paragraph holds, and how much of its closest title the query holds.
     covered = _size(shared) / _size(asked)
     named = max((_size(title & asked) / _size(title) for title in titles), default=0)
     if strict:  # one other character changes the question: 换货政策 is not 退货政策

@@ -73,8 +73,8 @@ def _amount(match: re.Match[str]) -> str | None:
     if value is None:
         return None
     for name, share in (("tenths", 10), ("cents", 100)):
-        if match[name]:
-            value += (number(match[name]) or value * 0) / share
+        if match[name] and (digit := number(match[name])):
+            value += digit / share
     return f"{value:f}"
 
 
@@ -89,7 +89,14 @@ def _order(match: re.Match[str]) -> str | None:
         return value
     if _DATE.fullmatch(value):
         return None
-    return value if digits >= (8 if value.isdigit() else 5 if value.isalnum() else 4) else None
+    return value if digits >= _fewest_digits(value) else None
+
+
+def _fewest_digits(code: str) -> int:
+    """The more it looks like a code, the fewer it needs: 12345678, E12345, SO-1234."""
+    if code.isdigit():
+        return 8
+    return 5 if code.isalnum() else 4
 
 
 def _labelled(match: re.Match[str]) -> bool:

@@ -8,6 +8,9 @@ from functools import cache
 from agents.understanding.numerals import narrow, number
 
 Range = tuple[datetime, datetime]
+_Reader = Callable[[dict[str, str], datetime], Range]
+#: A period in the text, and what reads it.
+_Named = tuple[re.Match[str], _Reader]
 MOST_CHARACTERS = 2_000
 #: A date with no year is the latest one that is at most this far ahead.
 _AHEAD = timedelta(days=31)
@@ -44,7 +47,7 @@ def time_range(text: str, now: datetime) -> Range | None:
         return None
     text = narrow(text)
     matches = [(match, read) for pattern, read in _forms() for match in pattern.finditer(text)]
-    named: list[tuple[re.Match[str], _Reader]] = []
+    named: list[_Named] = []
     for match, read in sorted(matches, key=lambda one: (one[0].start(), -one[0].end())):
         if not named or match.start() >= named[-1][0].end():
             named.append((match, read))
@@ -54,33 +57,35 @@ def time_range(text: str, now: datetime) -> Range | None:
         return None
 
 
-_Reader = Callable[[dict[str, str], datetime], Range]
-
-
-def _combined(text: str, named: list[tuple[re.Match[str], _Reader]], now: datetime) -> Range | None:
+def _combined(text: str, named: list[_Named], now: datetime) -> Range | None:
     periods = [read(match.groupdict(""), now) for match, read in named]
     start, end = periods[0]
     before, after = text[: named[0][0].start()], text[named[-1][0].end() :]
     between = text[named[0][0].end() : named[-1][0].start()]
     if len(named) == 2 and (re.fullmatch(_JOIN, between) or (between == " and " and before.endswith("between "))):
-        match, read = named[1]
-        parts = match.groupdict("")
-        end = periods[1][1]
-        # One end borrows what it leaves out from the other: 去年3月到5月, 上周一到周五.
-        if read is _weekday and not parts["shift"]:
-            end = read(parts, start)[1]
-        elif read is named[0][1] is _date and parts.get("year") and not named[0][0].groupdict().get("year"):
-            start = read(named[0][0].groupdict("") | {"year": parts["year"]}, now)[0]
-            start = start if start < end else _moved(start, "year", -1)
-        elif read is _date and not parts.get("year") and not parts.get("shift"):
-            end = read(parts | {"year": str(start.year)}, now)[1]
-            if end <= start and _month(parts["month"]) < start.month - 6:
-                end = read(parts | {"year": str(start.year + 1)}, now)[1]
+        start, end = _from_to(named[0], named[1], (start, periods[1][1]), now)
     elif len(set(periods)) > 1 or re.match("[之以]前|[之以]后", after) or before.endswith(("before ", "after ")):
         return None
     elif before.endswith("since ") or re.match("以来|至今|到现在| (?:to|until) now", after):
         end = _period("day", 0, now)[1]
     return (start, end) if start < end else None
+
+
+def _from_to(first: _Named, last: _Named, as_written: Range, now: datetime) -> Range:
+    """One end borrows what it leaves out from the other: 去年3月到5月, 上周一到周五."""
+    (first_match, read_first), (last_match, read_last) = first, last
+    first_parts, parts = first_match.groupdict(""), last_match.groupdict("")
+    start, end = as_written
+    if read_last is _weekday and not parts["shift"]:
+        end = _weekday(parts, start)[1]
+    elif read_first is read_last is _date and parts.get("year") and not first_parts.get("year"):
+        start = _date(first_parts | {"year": parts["year"]}, now)[0]
+        start = start if start < end else _moved(start, "year", -1)
+    elif read_last is _date and not parts.get("year") and not parts.get("shift"):
+        end = _date(parts | {"year": str(start.year)}, now)[1]
+        if end <= start and _month(parts["month"]) < start.month - 6:  # over the new year
+            end = _date(parts | {"year": str(start.year + 1)}, now)[1]
+    return start, end
 
 
 def _count(text: str) -> int:
@@ -148,13 +153,18 @@ def _recent(parts: dict[str, str], now: datetime) -> Range:
     return _moved(_midnight(now), unit, -count) + timedelta(days=1), _period("day", 0, now)[1]
 
 
+def _weekday_number(name: str) -> int:
+    """Monday is 0."""
+    if name in _WEEKDAYS:
+        return _WEEKDAYS.index(name)
+    return 6 if name in "日天" else _count(name) - 1
+
+
 def _weekday(parts: dict[str, str], now: datetime) -> Range:
     name = parts["day"]
-    index = _WEEKDAYS.index(name) if name in _WEEKDAYS else 6 if name in "日天" else _count(name) - 1
-    days = index - now.weekday()
-    if (
-        name in _WEEKDAYS and parts["shift"] == "last" and "week" not in parts
-    ):  # the latest one, while 上周五 is that of last week
+    days = _weekday_number(name) - now.weekday()
+    # "last Friday" is the latest one, while 上周五 and "Friday last week" are that of last week.
+    if name in _WEEKDAYS and parts["shift"] == "last" and "week" not in parts:
         return _period("day", days % 7 - 7, now)
     return _period("day", days + 7 * _SHIFTS.get(parts["shift"], 0), now)
 
