@@ -10,7 +10,7 @@ from agents.events import Problem
 from agents.journal import Journal
 from agents.prompt import to_json
 from agents.tools.contract import ToolSettings
-from agents.work import DELEGATE_TO, Call
+from agents.work import DELEGATE_TO, Call, depth_of
 from agents.workflows.definition import Workflow
 
 USE_DOMAIN, REMEMBER, START = "use_domain", "remember", "start_"
@@ -39,7 +39,8 @@ def abilities_of(
         planning.TOOL: Ability(planning.CONTRACT, partial(_plan, settings.tools), always_offered=False),
     }
     for name, contract in builtins.colleague_tools(settings.colleagues).items():
-        found[name] = Ability(contract, _reach_colleague, bool(settings.colleagues) and name in builtins.TO_COLLEAGUES)
+        is_offered = bool(settings.colleagues) and name in builtins.TO_COLLEAGUES
+        found[name] = Ability(contract, _reach_colleague, always_offered=is_offered)
     for name, workflow in workflows.items():
         if workflow.description:
             found[START + name] = Ability(builtins.contract(workflow.description), partial(_start, name, workflow))
@@ -58,11 +59,6 @@ def is_reserved(name: str, workflows: Mapping[str, Workflow]) -> bool:
     starts = (START + key for key, workflow in workflows.items() if workflow.description)
     fixed = (USE_DOMAIN, REMEMBER, planning.TOOL, builtins.ASK_APPROVAL, *builtins.TO_COLLEAGUES)
     return name in fixed or name in starts or name.startswith(DELEGATE_TO)
-
-
-def delegate_task(call: Call) -> str:
-    """The id of the task that does the work that this call delegates."""
-    return f"{call.task}.{call.id[:4]}"
 
 
 async def _reach_colleague(journal: Journal, call: Call) -> None:
@@ -90,12 +86,12 @@ async def _start(name: str, workflow: Workflow, journal: Journal, call: Call) ->
 
 
 async def _delegate(agent: str, journal: Journal, call: Call) -> None:
-    if call.task.count(".") >= MAX_DEPTH:
+    if depth_of(call.task) >= MAX_DEPTH:
         _refuse(journal, call, f"work is delegated {MAX_DEPTH} deep at most; do it yourself, or say that you cannot")
     else:
         journal.record(events.CallHeld(call.task, call.id, "answer"))
         brief = to_json(call.arguments)
-        journal.record(events.TaskStarted(delegate_task(call), agent=agent, for_call=call.id, brief=brief))
+        journal.record(events.TaskStarted(call.delegate_task, agent=agent, for_call=call.id, brief=brief))
 
 
 async def _remember(journal: Journal, call: Call) -> None:

@@ -18,8 +18,11 @@ from agents.tools.pipeline import Pipeline
 from agents.tools.tool import Tool
 from agents.work import Task
 from agents.workflows import runner
+from agents.workflows.asking import answers
 from agents.workflows.definition import Workflow
 from agents.workflows.triggers import Triggers
+
+_TASK_ID_LENGTH = 12
 
 
 class Shared(NamedTuple):
@@ -51,7 +54,15 @@ class Agent:
         if main := shared.models.get(settings.model or "default"):
             models = Models(main, shared.models.get(settings.fast_model or "fast", main))
             always = [name for name, ability in abilities.items() if ability.always_offered]
-            self._loop = ModelLoop(name, settings, models, self._pipeline, domains, always, knowledge)
+            self._loop = ModelLoop(
+                name,
+                settings,
+                models=models,
+                pipeline=self._pipeline,
+                domains=domains,
+                own_tools=always,
+                knowledge=knowledge,
+            )
 
     async def run(self, journal: Journal, thinking: Thinking) -> None:
         while task := self._next_task(journal):
@@ -77,7 +88,7 @@ class Agent:
         elif task.workflow:
             think = partial(self._loop.think, turn, task) if self._loop else _no_model
             await runner.take_step(journal, task, self._workflows.get(task.workflow), self._pipeline, think)
-        elif (task.for_call or not task.acted) and not task.current and (name := self._triggered(task)):
+        elif name := self._triggered(task):
             workflow = self._workflows[name]
             journal.record(events.WorkflowStarted(task.id, name, workflow.version, workflow.first_step))
         elif self._loop:
@@ -103,7 +114,9 @@ class Agent:
             await journal.remember(journal.sentence("write_done", chosen[0]))
 
     def _triggered(self, task: Task) -> str | None:
-        return self._triggers.match("\n".join(task.heard))
+        """Only a task that has done nothing yet starts a workflow. A delegate counts as `acted` from its start."""
+        is_fresh = not task.current and (task.for_call or not task.acted)
+        return self._triggers.match(task.text) if is_fresh else None
 
     async def _answer_without_model(self, journal: Journal, task: Task) -> None:
         found = await briefing.consult(journal, task, self.knowledge, strict=True) if self.knowledge else []
@@ -137,16 +150,21 @@ class Agent:
             undoing.cancel(journal, asking)
             if asking.unwinding:
                 return asking
-        return self._give_unread(journal, events.TaskStarted(journal.new_id()[:12]))
+        return self._give_unread(journal, _new_task(journal))
 
     def _changes_subject(self, text: str, asking: Task) -> bool:
+        """It triggers a workflow and does not answer the question. An `ask` with no pattern takes any text."""
         workflow, wanted = self._workflows.get(asking.workflow), self._triggers.match(text)
         step = workflow.steps.get(asking.step or "") if workflow else None
         if wanted and asking.question:
             return True
-        if wanted is None or step is None or not (step.pattern or step.answer_pattern):
+        if wanted is None or step is None or not step.has_pattern:
             return False
-        return wanted != asking.workflow or not runner.answers(text, asking, self._workflows[wanted])
+        return wanted != asking.workflow or not answers(text, asking, self._workflows[wanted])
+
+
+def _new_task(journal: Journal) -> events.TaskStarted:
+    return events.TaskStarted(journal.new_id()[:_TASK_ID_LENGTH])
 
 
 async def _no_model(_instructions: str, _data: str) -> str | None:
@@ -156,7 +174,7 @@ async def _no_model(_instructions: str, _data: str) -> str | None:
 def _stand_down(journal: Journal) -> None:
     """Staff have all that was said so far, so none of it is answered when they hand back."""
     if journal.state.unread:
-        journal.record(events.TaskStarted(journal.new_id()[:12]))
+        journal.record(_new_task(journal))
     for task in list(journal.state.tasks.values()):
         if not journal.state.is_parked(task):
             journal.record(events.TaskEnded(task.id, "dropped"))

@@ -14,7 +14,7 @@ _CITATION = re.compile(r" ?\[([1-3])\]")
 
 async def consult(journal: Journal, task: Task, knowledge: Knowledge, *, strict: bool = False) -> list[Paragraph]:
     if task.paragraphs is None:
-        found = await knowledge.search("\n".join(task.heard), strict=strict)
+        found = await knowledge.search(task.text, strict=strict)
         journal.record(events.Consulted(task.id, [paragraph.id for paragraph in found]))
     return list(filter(None, map(knowledge.get, task.paragraphs or ())))
 
@@ -38,5 +38,5 @@ def with_sources(journal: Journal, task: Task, text: str, paragraphs: list[Parag
 
 async def relevant_memories(journal: Journal, task: Task) -> list[str]:
     """Those that share the most words with the request; of equals, the newest."""
-    said, notes = set(words("\n".join(task.heard)[:2000])), await journal.memories()
+    said, notes = set(words(task.text[:2000])), await journal.memories()
     return sorted(notes, key=lambda note: len(said.intersection(words(note))))[-_MOST_MEMORIES:]

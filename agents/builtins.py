@@ -10,6 +10,7 @@ from agents.work import Call
 TO_COLLEAGUES = ("notify_colleague", "ask_colleague")
 #: For callers of the API. A model never chooses who approves.
 ASK_APPROVAL = "ask_approval"
+_FOR_EVER = 1e9
 _TEXT = {"type": "string", "maxLength": 2000}
 
 
@@ -20,7 +21,7 @@ def contract(description: str, **properties: Any) -> ToolSettings:
 
 def finish(journal: Journal, call: Call, result: Any) -> None:
     """Such a result never goes stale."""
-    journal.record(events.CallFinished(call.task, call.id, "done", result, holds=1e9))
+    journal.record(events.CallFinished(call.task, call.id, "done", result, holds=_FOR_EVER))
 
 
 def colleague_tools(colleagues: list[str]) -> dict[str, ToolSettings]:

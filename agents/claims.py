@@ -8,7 +8,7 @@ from agents.builtins import TO_COLLEAGUES
 from agents.journal import Journal, Notice
 from agents.state import AgentState
 from agents.tools.tool import Tool
-from agents.work import Call, Said, Task
+from agents.work import Call, Said, Task, root_of
 
 _DONE_ZH = (
     r"退|办|辦|处理|處理|完成|执行|執行|取消|修改|更改|下单|下單|补货|補貨|发送|發送|支付|打款|到账|到帳|通过|通過|批准"
@@ -60,12 +60,11 @@ def unfinished(state: AgentState, task: Task) -> list[Call]:
     writes = [call for call in state.calls() if call.writes and not call.undoes]
     latest = {call.tool: call for call in reversed(writes)}
     open_ones = [call for call in writes if call.status in ("held", "ready") or call.unsettled]
-    did_something = any(call.status == "done" and call.task.partition(".")[0] == task.id for call in writes)
-    return open_ones + [
-        call
-        for call in latest.values()
-        if call.status in ("declined", "failed") and (call.task.partition(".")[0] == task.id or not did_something)
-    ]
+    stopped = [call for call in latest.values() if call.status in ("declined", "failed")]
+    # Once this task has made a write, that is what its answer is about, and not what an earlier task could not do.
+    if any(call.status == "done" and root_of(call.task) == task.id for call in writes):
+        stopped = [call for call in stopped if root_of(call.task) == task.id]
+    return open_ones + stopped
 
 
 def sounds_done(text: str) -> bool:
@@ -85,7 +84,7 @@ class Claims:
         """The model's answer, with the gateway's own sentence beside it or in its place."""
         state, claims = journal.state, list(_claims_in(text))
         calls = unfinished(state, task)
-        if any(claim.may_be_about(self._of(call)) for claim in claims for call in calls):
+        if any(claim.may_be_about(self._topics_of(call)) for claim in claims for call in calls):
             return "\n".join([*_told(journal, _standing(state.calls_of(task))), *_told(journal, calls)])
         if not all(self._is_backed(claim, state, memories) for claim in claims):
             done = _told(journal, _standing(list(state.calls())))
@@ -95,12 +94,12 @@ class Claims:
         untold = [c for c in calls if c.status in _NOTICES or (c.status == "failed" and c in state.calls_of(task))]
         return "\n".join([text, *_told(journal, untold)])
 
-    def _of(self, call: Call) -> set[str]:
+    def _topics_of(self, call: Call) -> set[str]:
         return self._topics.get(call.tool, set())
 
     def _is_backed(self, claim: _Claim, state: AgentState, memories: list[str]) -> bool:
         calls = list(state.calls())
-        if any(claim.may_be_about(self._of(call)) for call in _standing(calls)):
+        if any(claim.may_be_about(self._topics_of(call)) for call in _standing(calls)):
             return True
         if claim.topics <= {"send"} and any(call.tool in TO_COLLEAGUES for call in calls):
             return True

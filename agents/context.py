@@ -17,6 +17,7 @@ from agents.work import Call, Task
 CONFIDENCE_TO_KEEP = 0.85
 _MOST_LOOKED_AT = 500
 _MOST_AT_ONCE, _LONGEST_VALUE, _EARLIER_RESULTS = 8, 100, 3
+_LONGEST_NAME, _LONGEST_GOAL, _LONGEST_RESULT = 40, 200, 300
 
 
 def tagged_patterns(tools: dict[str, Tool]) -> dict[str, str]:
@@ -45,11 +46,11 @@ def note_results(journal: Journal, task: Task, calls: list[Call], tools: dict[st
 def pinned(journal: Journal, task: Task, shown: str, unshown: list[Call]) -> dict[str, Any]:
     """`shown` is the text of the turns in the prompt, and `unshown` the calls that are not in it."""
     state, today = journal.state, journal.today()
-    note: dict[str, Any] = {"today": f"{today:%Y-%m-%d %a}", "user": journal.name[:40]}
+    note: dict[str, Any] = {"today": f"{today:%Y-%m-%d %a}", "user": journal.name[:_LONGEST_NAME]}
     if not journal.sender.verified:
         note["user_verified"] = False
     if task.heard and task.rounds > 1:
-        note |= {"goal": task.heard[0][:200], "round": task.rounds + 1}
+        note |= {"goal": task.heard[0][:_LONGEST_GOAL], "round": task.rounds + 1}
     if task.heard and (period := time_range(task.heard[-1], today)):
         note["period_meant"] = [moment.isoformat(timespec="minutes") for moment in period]
     if not task.for_call:  # a delegate has its brief, and nothing else
@@ -74,11 +75,13 @@ def _values(state: AgentState, shown: str, now: datetime) -> list[str]:
 
 
 def _result(call: Call, now: datetime) -> str:
-    outcome = str(call.result)[:300] if call.status == "done" else call.status
+    outcome = str(call.result)[:_LONGEST_RESULT] if call.status == "done" else call.status
     return f"{call.tool}, {_age(call.at, now)}: {outcome}"
 
 
 def _age(at: float, now: datetime) -> str:
     """Coarse, so that the note stays the same from one turn to the next."""
     hours = int(now.timestamp() - at) // 3600
-    return "this hour" if hours < 1 else f"{hours} h ago" if hours < 48 else f"{hours // 24} d ago"
+    if hours < 1:
+        return "this hour"
+    return f"{hours} h ago" if hours < 48 else f"{hours // 24} d ago"

@@ -241,9 +241,11 @@ class WriteStarted(CallEvent):
     undo: tuple[str, dict[str, Any]] | None = None
 
 
-class Recovering(CallEvent):
-    """0 retries, 1 repairs the arguments, 2 falls back, 3 asks the user, and 4 hands over."""
+#: The levels of recovery from a failed call, in the order in which they are tried.
+RETRY, REPAIR, FALL_BACK, ASK_USER, HAND_OVER = range(5)
 
+
+class Recovering(CallEvent):
     level: int
     detail: str = ""
     #: What a read is tried with next.

@@ -13,8 +13,9 @@ from agents.offering import Domains
 from agents.outcomes import ends_task
 from agents.thinking import BudgetSpent, Request, TooSlow, Turn
 from agents.tools.pipeline import Pipeline
-from agents.work import USER_WAS_TOLD, Task
+from agents.work import USER_WAS_TOLD, Task, parent_of
 
+#: The share of the planning budget that an upset user is asked to wait for.
 _HURRY = 0.8
 _SIMPLE_LENGTH = 80
 
@@ -29,6 +30,7 @@ class ModelLoop:
         self,
         name: str,
         settings: AgentSettings,
+        *,
         models: Models,
         pipeline: Pipeline,
         domains: Domains,
@@ -56,28 +58,25 @@ class ModelLoop:
             return
         if task.plan and planning.take_step(journal, task, self._pipeline):
             return
-        plans = (
-            bool(self._settings.tools)
-            and not (task.planned or task.rounds)
-            and planning.is_complex("\n".join(task.heard))
-        )
+        is_first_round = not task.planned and not task.rounds
+        may_plan = is_first_round and bool(self._settings.tools) and planning.is_complex(task.text)
         paragraphs = await briefing.consult(journal, task, self._knowledge) if self._knowledge else []
         memories = await briefing.relevant_memories(journal, task) if self._settings.memory else []
-        model = self._model_for(journal, task, plans=plans)
-        request = await self._request(journal, task, model, paragraphs, memories, plans=plans)
-        if plans:
+        model = self._model_for(journal, task, may_plan=may_plan)
+        request = await self._request(journal, task, model, paragraphs, memories, may_plan=may_plan)
+        if may_plan:
             seconds = self._settings.planning_budget * (_HURRY if journal.is_upset else 1)
             turn = turn._replace(deadline=min(turn.deadline, asyncio.get_running_loop().time() + seconds))
         try:
             answer = await turn.ask(task, model, request, self._name, self._settings.budget)
         except ModelUnavailable as error:
-            if plans and isinstance(error, TooSlow):
+            if may_plan and isinstance(error, TooSlow):
                 journal.record(events.PlanDropped(task.id, "timeout"))
             else:
                 _without_model(journal, task, error)
             return
         if answer and answer.tool_calls:
-            offered = [*self._callable, planning.TOOL] if plans else self._callable
+            offered = [*self._callable, planning.TOOL] if may_plan else self._callable
             proposing.propose(journal, task, answer, self._pipeline, offered, self._settings.max_rounds)
         elif answer:
             self._answer(journal, task, answer, paragraphs, memories)
@@ -88,12 +87,12 @@ class ModelLoop:
         answer = await turn.ask(task, self._models.fast, request, self._name, self._settings.budget)
         return answer.text if answer else None
 
-    def _model_for(self, journal: Journal, task: Task, *, plans: bool) -> Model:
+    def _model_for(self, journal: Journal, task: Task, *, may_plan: bool) -> Model:
         main, fast = self._models
         if fast is main or (main.sees_images and journal.state.files and not fast.sees_images):
             return main
-        text = "\n".join(task.heard)
-        is_simple = not (plans or task.current) and len(text) <= _SIMPLE_LENGTH and not any(map(str.isdigit, text))
+        text = task.text
+        is_simple = not (may_plan or task.current) and len(text) <= _SIMPLE_LENGTH and not any(map(str.isdigit, text))
         return fast if is_simple or journal.is_upset else main
 
     async def _request(
@@ -104,7 +103,7 @@ class ModelLoop:
         paragraphs: list[Paragraph],
         memories: list[str],
         *,
-        plans: bool,
+        may_plan: bool,
     ) -> Request:
         state = journal.state
         messages, unshown = prompt.history(state, task, self._pipeline.clock.now())
@@ -115,7 +114,7 @@ class ModelLoop:
         system = f"{self._prefix}\n# Notes\n{prompt.to_json(note)}"
         if self._knowledge:
             system += briefing.as_section(paragraphs)
-        names = [*self._domains.tools_for(state, task), *self._own_tools, *([planning.TOOL] if plans else [])]
+        names = [*self._domains.tools_for(state, task), *self._own_tools, *([planning.TOOL] if may_plan else [])]
         if down := self._pipeline.unavailable(names, journal.sender):
             system += f"\nUnavailable at the moment: {', '.join(down)}. If one is needed, tell the user."
         if model.sees_images and state.files and not task.for_call:
@@ -129,7 +128,7 @@ class ModelLoop:
         if prompt.NEEDS_PERSON in answer.text:
             undoing.give_up(journal, task, "no_progress", answer.text.replace(prompt.NEEDS_PERSON, "").strip())
             return
-        if task.for_call and task.id.rpartition(".")[0] in journal.state.tasks:
+        if task.for_call and parent_of(task.id) in journal.state.tasks:
             journal.record(events.TaskEnded(task.id, "answered", answer.text))
             return
         text = f"{answer.text}{journal.sentence('cut_off')}" if answer.cut_off else answer.text
@@ -142,13 +141,18 @@ def _draft(journal: Journal, task: Task) -> Callable[[str], None] | None:
     """Nothing is shown early that might have to be taken back."""
     if (show := journal.draft) is None or task.acted or claims.unfinished(journal.state, task):
         return None
-    return lambda text: None if claims.sounds_done(text) or "[[" in text else show(text)
+
+    def show_if_safe(text: str) -> None:
+        if not claims.sounds_done(text) and "[[" not in text:  # the start of NEEDS_PERSON
+            show(text)
+
+    return show_if_safe
 
 
 def _without_model(journal: Journal, task: Task, error: ModelUnavailable) -> None:
     """If the model was only to put an outcome into words, the gateway's own sentence will do."""
     calls = journal.state.current_calls(task)
-    delegates = tuple(abilities.delegate_task(call) for call in calls if call.result != USER_WAS_TOLD)
+    delegates = tuple(call.delegate_task for call in calls if call.result != USER_WAS_TOLD)
     for call in reversed(journal.state.calls_of(task)):
         is_untold = call.id in task.current or call.id in task.plan_calls.values() or call.task.startswith(delegates)
         if is_untold and call.writes and call.status == "done":

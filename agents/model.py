@@ -11,13 +11,12 @@ from pydantic import Field, SecretStr
 from yarl import URL
 
 from agents.journal import Clock
-from agents.retry_after import retry_after
+from agents.retry_after import LONGEST_RETRY_AFTER, RETRY_WAITS, retry_after
 from agents.settings import HttpUrl, Settings
 from agents.streaming import Assembly
 
-RETRY_WAITS = (1.0, 2.0)
 _TRANSIENT = {408, 409, 429}
-_LONGEST_RETRY_AFTER = 30.0
+_BYTES_A_TOKEN = 4
 # Some servers leave out the opening tag, and a cut-off answer lacks the closing one.
 _REASONING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 _RAW_TOOL_MARKUP = re.compile(r"<[/|｜]?(?:tool[_▁](?:calls?|response)|tools>|function=)")
@@ -115,7 +114,7 @@ class Model:
         self._fields: dict[str, Any] = {"model": settings.model, **settings.extra_body}
         if settings.max_tokens:
             self._fields["max_tokens"] = settings.max_tokens
-        self._errors = (openai.APIStatusError, openai.OpenAIError)
+        self._status_error, self._any_error = openai.APIStatusError, openai.OpenAIError
         self._client = sdk.client(settings.base_url, settings.api_key.get_secret_value(), settings.timeout)
 
     async def complete(
@@ -130,7 +129,7 @@ class Model:
                 except ModelUnavailable as error:
                     log.warning("model.failed", model=endpoint._settings.model, reason=str(error))
                     errors.append(error)
-            pauses = [min(error.retry_after, _LONGEST_RETRY_AFTER) for error in errors if error.transient]
+            pauses = [min(error.retry_after, LONGEST_RETRY_AFTER) for error in errors if error.transient]
             if not pauses or (wait := next(waits, None)) is None:
                 raise errors[0]
             await self._clock.sleep(max(wait, min(pauses)))
@@ -141,7 +140,8 @@ class Model:
         request = {**self._fields, "messages": messages}
         if tools:
             request["tools"] = tools
-        if show := show if self._safe_to_show else None:
+        show = show if self._safe_to_show else None
+        if show:
             request |= {"stream": True, "stream_options": {"include_usage": True}}
         body = msgspec.json.encode(request)
         async with self._slots:
@@ -156,24 +156,23 @@ class Model:
         try:
             answer = msgspec.json.decode(await self._client.post("/embeddings", content=body, cast_to=bytes))
             return [item["embedding"] for item in answer["data"]]
-        except (self._errors[1], ValueError, LookupError, TypeError) as error:
+        except (self._any_error, ValueError, LookupError, TypeError) as error:
             raise ModelUnavailable(type(error).__name__) from None
 
     async def close(self) -> None:
         await self._client.close()
 
     async def _post(self, body: bytes, show: Callable[[str], None] | None) -> bytes:
-        status_error, any_error = self._errors
         try:
             if show:
                 return await self._stream(body, show)
             # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
             return await self._client.post(self._url, content=body, cast_to=bytes, options=_ONCE)
-        except status_error as error:
+        except self._status_error as error:
             status, wait = error.status_code, retry_after(error.response.headers)
             transient = status >= 500 or status in _TRANSIENT
             raise ModelUnavailable(f"HTTP {status}", transient=transient, retry_after=wait) from None
-        except any_error as error:
+        except self._any_error as error:
             raise ModelUnavailable(type(error).__name__) from None
 
     async def _stream(self, body: bytes, show: Callable[[str], None]) -> bytes:
@@ -214,7 +213,15 @@ def _read(body: bytes, request_size: int, settings: ModelSettings) -> Answer:
     if not message.tool_calls and _RAW_TOOL_MARKUP.search(text):
         raise ModelUnavailable("the answer is a tool call that the server could not read")
     usage = completion.usage or Usage()
-    tokens = (usage.prompt_tokens or request_size // 4, usage.completion_tokens or len(body) // 4)
-    cost = (tokens[0] * settings.price[0] + tokens[1] * settings.price[1]) / 1e6
-    cut_off = completion.choices[0].finish_reason == "length"
-    return Answer(text, message.tool_calls or [], raw, tokens, settings.model, cost, cut_off)
+    prompt_tokens = usage.prompt_tokens or request_size // _BYTES_A_TOKEN
+    completion_tokens = usage.completion_tokens or len(body) // _BYTES_A_TOKEN
+    prompt_price, completion_price = settings.price
+    return Answer(
+        text=text,
+        tool_calls=message.tool_calls or [],
+        message=raw,
+        tokens=(prompt_tokens, completion_tokens),
+        model=settings.model,
+        cost=(prompt_tokens * prompt_price + completion_tokens * completion_price) / 1e6,
+        cut_off=completion.choices[0].finish_reason == "length",
+    )

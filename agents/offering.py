@@ -9,6 +9,8 @@ from agents.state import AgentState
 from agents.tools.tool import Tool
 from agents.work import Said, Task
 
+_RECENT_CALLS, _RECENT_ENTRIES, _LIKELIEST = 4, 4, 2
+
 
 class Domains:
     def __init__(self, settings: AgentSettings, tools: dict[str, Tool]) -> None:
@@ -23,19 +25,20 @@ class Domains:
                 contract = tools[name].contract
                 vocabulary[domain] |= set(words(f"{name.replace('_', ' ')} {contract.title} {contract.description}"))
         spread = Counter(word for own in vocabulary.values() for word in own)
+        #: Of each domain, the words that no other has.
         self._telling = {name: {word for word in own if spread[word] == 1} for name, own in vocabulary.items()}
 
     def in_play(self, state: AgentState, task: Task) -> set[str]:
-        used = [self._of_tool.get(call.tool, "") for call in islice(state.calls(), 4)]
+        used = [self._of_tool.get(call.tool, "") for call in islice(state.calls(), _RECENT_CALLS)]
         # A bare answer, such as an order id, is about what was said before it.
-        earlier = [entry.text for entry in state.transcript[-4:] if isinstance(entry, Said)]
+        earlier = [entry.text for entry in state.transcript[-_RECENT_ENTRIES:] if isinstance(entry, Said)]
         return {*(self._meant(task.heard) or self._meant(earlier)), *used, *state.domains}
 
     def _meant(self, texts: list[str]) -> list[str]:
         text = "\n".join(texts)[:2000].casefold()
         said = set(words(text))
         hits = {name: len(said & telling) for name, telling in self._telling.items()}
-        likeliest = [name for name in sorted(hits, key=hits.__getitem__, reverse=True)[:2] if hits[name]]
+        likeliest = [name for name in sorted(hits, key=hits.__getitem__, reverse=True)[:_LIKELIEST] if hits[name]]
         by_keyword = [
             n for n, domain in self._settings.domains.items() if any(k.casefold() in text for k in domain.keywords)
         ]

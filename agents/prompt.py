@@ -2,6 +2,8 @@
 
 import asyncio
 import base64
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,7 +12,7 @@ from agents import planning
 from agents.agent_settings import AgentSettings
 from agents.journal import Journal
 from agents.state import AgentState
-from agents.work import Call, Round, Said, Task
+from agents.work import Call, Round, Said, Task, depth_of
 
 #: In characters. The oldest turns give way first; the task in hand is always there.
 HISTORY_BUDGET = 12_000
@@ -56,7 +58,7 @@ def to_json(value: Any) -> str:
 
 def history(state: AgentState, task: Task, now: float) -> History:
     # A delegate sees its own work alone, and nobody else sees that.
-    visible = [e for e in state.transcript if e.task == task.id or not (task.for_call or "." in e.task)]
+    visible = [e for e in state.transcript if e.task == task.id or not (task.for_call or depth_of(e.task))]
     entries: list[list[dict[str, Any]]] = []
     unshown: list[Call] = []
     room = HISTORY_BUDGET
@@ -66,14 +68,20 @@ def history(state: AgentState, task: Task, now: float) -> History:
         elif room > 0 or entry.task == task.id:
             entries.append([_said(entry)] if isinstance(entry, Said) else _round(entry, state, now))
             room -= sum(len(message.get("content") or "") for message in entries[-1])
-    messages: list[dict[str, Any]] = [{"role": "user", "content": task.brief}] if task.for_call else []
-    for message in (message for rendered in reversed(entries) for message in rendered):
-        # Many chat templates refuse two plain messages in a row from one side.
+    if task.for_call:
+        entries.append([{"role": "user", "content": task.brief}])
+    return History(_alternating(chain.from_iterable(reversed(entries))), unshown)
+
+
+def _alternating(given: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Many chat templates refuse two plain messages in a row from one side, or a start that is not the user's."""
+    messages: list[dict[str, Any]] = []
+    for message in given:
         if messages and messages[-1]["role"] == message["role"] and _is_plain(messages[-1]) and _is_plain(message):
             messages[-1] = {**message, "content": f"{messages[-1]['content']}\n{message['content']}"}
         elif messages or message["role"] == "user":
             messages.append(message)
-    return History(messages, unshown)
+    return messages
 
 
 async def show_images(messages: list[dict[str, Any]], journal: Journal) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from agents import recovery, undoing
 from agents.journal import Journal
-from agents.model import Answer
+from agents.model import Answer, ToolCall
 from agents.planning import MAX_AT_ONCE
 from agents.tools.failure import ToolFailure
 from agents.tools.pipeline import Pipeline
@@ -15,6 +15,7 @@ from agents.tools.tool import Tool
 from agents.work import Call, Task
 
 MAX_SAME_CALL = 3
+_CALL_ID_LENGTH = 9
 
 
 def propose(
@@ -27,17 +28,12 @@ def propose(
     wire_calls: dict[str, dict[str, Any]] = {}
     # The rest are left out of its history, so it plans them again once it has these results.
     for asked, as_it_came in zip(answer.tool_calls[:MAX_AT_ONCE], answer.message["tool_calls"], strict=False):
-        name, written = asked.function.name, asked.function.arguments
-        arguments = _parsed(written)
-        wanted.append((name, arguments))
+        arguments = _parsed(asked.function.arguments)
+        wanted.append((asked.function.name, arguments))
         # Servers refuse a history that holds their own broken JSON or a call without an id of its own.
-        if not (isinstance(written, str) and written.strip() and isinstance(arguments, dict)):
-            valid = msgspec.json.encode(arguments if isinstance(arguments, dict) else {}).decode()
-            as_it_came = {**as_it_came, "function": {"name": name, "arguments": valid}}
-        call_id = asked.id if asked.id and asked.id not in wire_calls else journal.new_id()[:9]
-        wire_calls[call_id] = {**as_it_came, "type": "function", "id": call_id}
-    earlier = [call for call in journal.state.calls() if call.task == task.id]
-    if any(sum(_is_same(call, *again, pipeline.tools) for call in earlier) >= MAX_SAME_CALL - 1 for again in wanted):
+        call_id = asked.id if asked.id and asked.id not in wire_calls else journal.new_id()[:_CALL_ID_LENGTH]
+        wire_calls[call_id] = {**_with_valid_json(as_it_came, asked, arguments), "type": "function", "id": call_id}
+    if any(_times_made(journal, task, *again, pipeline.tools) >= MAX_SAME_CALL - 1 for again in wanted):
         undoing.give_up(journal, task, "no_progress", "the same call again and again")
         return
     message = {**answer.message, "role": "assistant", "tool_calls": list(wire_calls.values())}
@@ -56,6 +52,18 @@ def keeps_failing(journal: Journal, task: Task, tools: dict[str, Tool]) -> bool:
         return False
     recovery.hand_over(journal, task, latest[0])
     return True
+
+
+def _with_valid_json(as_it_came: dict[str, Any], asked: ToolCall, arguments: Any) -> dict[str, Any]:
+    written = asked.function.arguments
+    if isinstance(written, str) and written.strip() and isinstance(arguments, dict):
+        return as_it_came
+    valid = msgspec.json.encode(arguments if isinstance(arguments, dict) else {}).decode()
+    return {**as_it_came, "function": {"name": asked.function.name, "arguments": valid}}
+
+
+def _times_made(journal: Journal, task: Task, name: str, arguments: Any, tools: dict[str, Tool]) -> int:
+    return sum(call.task == task.id and _is_same(call, name, arguments, tools) for call in journal.state.calls())
 
 
 def _is_same(call: Call, name: str, arguments: Any, tools: dict[str, Tool]) -> bool:

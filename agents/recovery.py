@@ -22,8 +22,9 @@ def takes_over(journal: Journal, task: Task, tools: dict[str, Tool], *, handled:
         if call.status != "failed" or not call.problem or not (tool := tools.get(call.tool)):
             continue
         then, field = tool.rule_for(call.problem).then, call.problem.field
-        if then == "report" and call.problem.kind in _ABOUT_A_VALUE and field and not handled:
-            then = "ask" if task.workflow or _failed_before(journal.state, task, call) else then
+        is_bad_value = then == "report" and not handled and field and call.problem.kind in _ABOUT_A_VALUE
+        if is_bad_value and (task.workflow or _failed_before(journal.state, task, call)):
+            then = "ask"
         field = field or _only_field(tool)
         if then == "ask" and field in tool.input.fields and task.asks < journal.escalation.count("clarifications"):
             _ask(journal, task, call, tool, field)
@@ -36,7 +37,7 @@ def takes_over(journal: Journal, task: Task, tools: dict[str, Tool], *, handled:
 
 
 def hand_over(journal: Journal, task: Task, call: Call, reason: Reason = "failures") -> None:
-    journal.record(events.Recovering(task.id, call.id, 4))
+    journal.record(events.Recovering(task.id, call.id, events.HAND_OVER))
     undoing.give_up(journal, task, reason, f"{call.tool}: {call.problem.detail if call.problem else ''}")
 
 
@@ -68,8 +69,9 @@ def suggestions_for(state: AgentState, call: Call, tool: Tool) -> tuple[Any, ...
 def _ask(journal: Journal, task: Task, call: Call, tool: Tool, field: str) -> None:
     schema, example = tool.input.fields[field], tool.input.example(field)
     suggestions = suggestions_for(journal.state, call, tool)
-    form = str(schema.get("description") or schema.get("pattern", "") if example is None else example)
-    journal.record(events.Recovering(task.id, call.id, 3, field))
+    described = schema.get("description") or schema.get("pattern", "")
+    form = str(described if example is None else example)
+    journal.record(events.Recovering(task.id, call.id, events.ASK_USER, field))
     journal.ask_for(task, schema.get("title", field), form, suggestions)
     journal.record(events.TaskAsked(task.id, call.id, field, suggestions))
 

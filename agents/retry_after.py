@@ -1,7 +1,10 @@
-"""How long an HTTP answer asks its caller to wait."""
+"""How long to wait before a model or a tool is tried again."""
 
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+
+RETRY_WAITS = (1.0, 2.0)
+LONGEST_RETRY_AFTER = 30.0
 
 
 def retry_after(headers: Mapping[str, str]) -> float:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from agents import events
 from agents.events import File, Problem
-from agents.work import USER_WAS_TOLD, Call, Round, Said, Speaker, Task
+from agents.work import USER_WAS_TOLD, Call, Round, Said, Speaker, Task, is_within, parent_of, root_of
 
 #: Older messages and calls stay in the log. In memory and in the prompt, a summary and the facts stand for them.
 KEPT_MESSAGES, KEPT_CALLS, _KEPT_SUMMARY = 12, 24, 6
@@ -14,7 +14,8 @@ KEPT_MESSAGES, KEPT_CALLS, _KEPT_SUMMARY = 12, 24, 6
 _FIRST_FACTS, _LATEST_FACTS = 6, 18
 KEPT_FILES = 6
 MAX_RESTARTS = 3
-_KEPT_MOODS = 7
+_KEPT_MOODS, _KEPT_DOMAINS = 8, 3
+_SUMMARY_LENGTH = 60
 _DELEGATES_ANSWER_HOLDS = 86_400.0
 
 
@@ -48,8 +49,8 @@ class AgentState(Struct, omit_defaults=True):
         return next(call for call in self.calls() if call.id == call_id)
 
     def calls_of(self, task: Task) -> list[Call]:
-        """Newest first, with those of its delegates, whose ids go on from its own."""
-        return [call for call in self.calls() if f"{call.task}.".startswith(f"{task.id}.")]
+        """Newest first, with those of its delegates."""
+        return [call for call in self.calls() if is_within(call.task, task.id)]
 
     def current_calls(self, task: Task) -> list[Call]:
         return [self.call(call_id) for call_id in task.current]
@@ -88,7 +89,7 @@ class AgentState(Struct, omit_defaults=True):
 
     def apply(self, event: events.AgentEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Heard):
-            self.moods = [*self.moods[-_KEPT_MOODS:], (at, event.frustration)]
+            self.moods = [*self.moods, (at, event.frustration)][-_KEPT_MOODS:]
             self.files = [*self.files, *((seq, file) for file in event.files)][-KEPT_FILES:]
         match event:
             case events.Heard(for_staff=True):
@@ -113,8 +114,10 @@ class AgentState(Struct, omit_defaults=True):
         match event:
             case events.TaskJoined():
                 task.plan, task.paragraphs = [], None
-                task.restarts += task.asked_at is None
-                task.rounds = task.rounds if task.asked_at is None else 0
+                if task.asked_at is None:  # the rest of a burst
+                    task.restarts += 1
+                else:
+                    task.rounds = 0
                 task.asked_at = task.wake_at = None
                 self._take_unread(task)
             case events.TaskAsked():
@@ -140,12 +143,7 @@ class AgentState(Struct, omit_defaults=True):
                 task.step, task.current, task.asks = event.next, [], 0
                 task.steps_taken += 1
             case events.Proposed():
-                calls = [
-                    Call(p.id, task.id, p.tool, p.arguments, p.writes, "failed" if p.problem else "ready", at)
-                    for p in event.calls
-                ]
-                for call, proposal in zip(calls, event.calls, strict=True):
-                    call.problem, call.undoes = proposal.problem, proposal.undoes
+                calls = [_proposed_call(proposal, task, at) for proposal in event.calls]
                 self.transcript.append(Round(task.id, calls, event.message))
                 task.current = [call.id for call in calls]
                 task.rounds += event.message is not None
@@ -157,7 +155,8 @@ class AgentState(Struct, omit_defaults=True):
             case events.Consulted():
                 task.paragraphs = event.paragraphs
             case events.DomainLoaded():
-                self.domains = [*(name for name in self.domains if name != event.domain), event.domain][-3:]
+                others = [name for name in self.domains if name != event.domain]
+                self.domains = [*others, event.domain][-_KEPT_DOMAINS:]
             case events.Planned():
                 task.plan, task.planned = list(event.steps), True
             case events.PlanAdvanced():
@@ -204,7 +203,7 @@ class AgentState(Struct, omit_defaults=True):
 
     def _hand_back(self, task: Task, ended: events.TaskEnded) -> None:
         """A delegate's end is the result of the call that waits for it."""
-        if task.for_call and (parent := self.tasks.get(task.id.rpartition(".")[0])):
+        if task.for_call and (parent := self.tasks.get(parent_of(task.id))):
             call = self.call(task.for_call)
             if ended.how == "answered":
                 call.status, call.result = "done", {"answer": ended.answer} if ended.answer else USER_WAS_TOLD
@@ -219,6 +218,7 @@ class AgentState(Struct, omit_defaults=True):
         del self.facts[_FIRST_FACTS:-_LATEST_FACTS]
 
     def _sum_up(self) -> None:
+        """Old messages join the summary. Old rounds first lose the model's message, and later their calls."""
         messages = calls = 0
         kept: list[Said | Round] = []
         gone: list[Said] = []
@@ -236,9 +236,9 @@ class AgentState(Struct, omit_defaults=True):
         self.transcript = kept[::-1]
         for said in reversed(gone):
             if said.speaker == "user":
-                self.summary = [*self.summary, (said.text[:60], "")][-_KEPT_SUMMARY:]
+                self.summary = [*self.summary, (said.text[:_SUMMARY_LENGTH], "")][-_KEPT_SUMMARY:]
             elif self.summary:
-                self.summary[-1] = (self.summary[-1][0], said.text[:60])
+                self.summary[-1] = (self.summary[-1][0], said.text[:_SUMMARY_LENGTH])
 
     def _take_unread(self, task: Task) -> None:
         for text in self.unread:
@@ -248,7 +248,21 @@ class AgentState(Struct, omit_defaults=True):
 
     def _still_needed(self, entry: Said | Round) -> bool:
         return (
-            entry.task.partition(".")[0] in self.tasks
+            root_of(entry.task) in self.tasks
             or entry.task in self.tasks
             or (isinstance(entry, Round) and any(c.unsettled for c in entry.calls))
         )
+
+
+def _proposed_call(proposal: events.Proposal, task: Task, at: float) -> Call:
+    return Call(
+        id=proposal.id,
+        task=task.id,
+        tool=proposal.tool,
+        arguments=proposal.arguments,
+        writes=proposal.writes,
+        status="failed" if proposal.problem else "ready",
+        at=at,
+        problem=proposal.problem,
+        undoes=proposal.undoes,
+    )

@@ -8,7 +8,7 @@ from agents import events
 from agents.agent_settings import Budget
 from agents.journal import Journal
 from agents.model import Answer, Model, ModelUnavailable
-from agents.work import Task
+from agents.work import Task, is_within
 
 
 class Request(NamedTuple):
@@ -62,24 +62,25 @@ class Turn(NamedTuple):
     async def ask(self, task: Task, model: Model, request: Request, agent: str, budget: Budget) -> Answer | None:
         """None if newer input, or staff, came first. Raises ModelUnavailable."""
         journal, by_day = self.journal, budget.daily_tokens or budget.daily_cost
-        waiting = [each for each in journal.state.tasks.values() if f"{task.id}.".startswith(f"{each.id}.")]
-        spent = sum(each.tokens for each in waiting), sum(each.cost for each in waiting)  # with those that delegated it
-        if _is_over(spent, budget.task_tokens, budget.task_cost):
+        if _is_over(_spent_with_callers(journal, task), budget.task_tokens, budget.task_cost):
             raise BudgetSpent("this task's")
         if by_day and _is_over(await journal.spent_today(agent), budget.daily_tokens, budget.daily_cost):
             raise BudgetSpent("today's")
+        if journal.silenced or journal.state.is_overtaken(task):
+            return None
         began = asyncio.get_running_loop().time()
-        if (
-            journal.silenced
-            or journal.state.is_overtaken(task)
-            or (answer := await self.thinking.on(task, model, request, self.deadline)) is None
-        ):
+        if (answer := await self.thinking.on(task, model, request, self.deadline)) is None:
             return None
         took = round(asyncio.get_running_loop().time() - began, 3)
         journal.record(events.ModelUsed(task.id, *answer.tokens, answer.model, answer.cost, took))
         if by_day:
             await journal.spent_today(agent, sum(answer.tokens), answer.cost)
         return None if journal.silenced else answer
+
+
+def _spent_with_callers(journal: Journal, task: Task) -> tuple[int, float]:
+    chain = [each for each in journal.state.tasks.values() if is_within(task.id, each.id)]
+    return sum(each.tokens for each in chain), sum(each.cost for each in chain)
 
 
 def _is_over(spent: tuple[int, float], tokens: int | None, cost: float | None) -> bool:

@@ -14,6 +14,26 @@ DELEGATE_TO = "delegate_to_"
 USER_WAS_TOLD = {"answer": "the user was told"}
 
 
+def root_of(task: str) -> str:
+    """A delegate's task id is its caller's, a dot and a suffix. The root is the task that the user started."""
+    return task.partition(".")[0]
+
+
+def parent_of(task: str) -> str:
+    """Empty for a root."""
+    return task.rpartition(".")[0]
+
+
+def depth_of(task: str) -> int:
+    """0 for a root."""
+    return task.count(".")
+
+
+def is_within(task: str, other: str) -> bool:
+    """Whether it is the other, or was delegated from it at any depth."""
+    return f"{task}.".startswith(f"{other}.")
+
+
 class Call(Struct, omit_defaults=True):
     id: str
     task: str
@@ -42,6 +62,11 @@ class Call(Struct, omit_defaults=True):
     def delegates(self) -> bool:
         """Its result is another model's word, which proves nothing."""
         return self.tool.startswith(DELEGATE_TO)
+
+    @property
+    def delegate_task(self) -> str:
+        """The id of the task that does the work, if it delegates."""
+        return f"{self.task}.{self.id[:4]}"
 
     @property
     def unsettled(self) -> bool:
@@ -91,7 +116,7 @@ class Task(Struct, omit_defaults=True):
     untold: str = ""
     question: events.TaskAsked | None = None
     unwinding: events.Unwinding | None = None
-    #: It has stale data that the user has not been warned of.
+    #: It has used stale data, so what it says from here on carries a warning.
     used_stale: bool = False
     direct: bool = False
     agent: str = ""
@@ -105,6 +130,10 @@ class Task(Struct, omit_defaults=True):
     #: The steps still to take, and the call of each that was taken.
     plan: list[events.PlanStep] = []
     plan_calls: dict[str, str] = {}
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.heard)
 
     @property
     def answer(self) -> list[str]:

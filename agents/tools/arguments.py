@@ -15,6 +15,7 @@ from agents.tools.failure import ToolFailure
 from agents.tools.shapes import Shapes, folded
 
 _CONSTRAINTS = ("type", "format", "pattern", "enum", "minimum", "exclusiveMinimum", "maximum", "minLength", "maxLength")
+_LONGEST_VALUE, _LONGEST_SHOWN = 200, 300
 _WORD = re.compile(r"[#+]?[A-Za-z0-9](?:[A-Za-z0-9_@.-]{0,78}[A-Za-z0-9])?")
 
 
@@ -67,22 +68,26 @@ class InputContract:
         if not self.fields.get(field, {}).keys() & {"pattern", "enum"}:
             return []
         text = unicodedata.normalize("NFKC", text).strip()
-        found = []
-        for word in (text[:200], *_WORD.findall(text)):
-            bare = re.sub(r"[\s#-]", "", word)
-            spellings = [each for form in (word, bare, f"#{bare}") for each in (form, form.upper(), form.lower())]
-            found += [each for each in spellings if self.fits(field, each) and len(each.split()) <= len(word.split())][
-                :1
-            ]
+        whole = text[:_LONGEST_VALUE]
+        words = [whole, *_WORD.findall(text)] if text else []
+        found = [spelling for word in words if (spelling := self._spelling(field, word))]
         # A pattern without anchors also fits the whole sentence.
-        return list(dict.fromkeys(found[1:] if len(found) > 1 and found[0] == text[:200] != found[1] else found))
+        if len(found) > 1 and found[0] == whole and found[1] != whole:
+            del found[0]
+        return list(dict.fromkeys(found))
+
+    def _spelling(self, field: str, word: str) -> str | None:
+        """The first that the field takes."""
+        bare = re.sub(r"[\s#-]", "", word)
+        spellings = (each for form in (word, bare, f"#{bare}") for each in (form, form.upper(), form.lower()))
+        return next((each for each in spellings if self.fits(field, each)), None)
 
     def _failure(self, error: ValidationError, given: dict[str, Any]) -> ToolFailure:
         missing = [name for name in self.schema.get("required", ()) if name not in given]
         field = str(error.absolute_path[0]) if error.absolute_path else next(iter(missing), "")
         if not field or len(error.absolute_path) > 1 or (error.absolute_path and error.validator == "required"):
             where = ".".join(map(str, error.absolute_path)) or "the object"
-            return ToolFailure("invalid_arguments", f"{where}: {error.message[:300]}", field=field)
+            return ToolFailure("invalid_arguments", f"{where}: {error.message[:_LONGEST_SHOWN]}", field=field)
         schema = self.fields.get(field, {})
         expected = {key: schema[key] for key in (*_CONSTRAINTS, error.validator) if key in schema}
         detail = f"{field}: expected {_shown(expected)}, got {_shown(given[field]) if field in given else 'nothing'}"
@@ -92,4 +97,4 @@ class InputContract:
 
 
 def _shown(value: Any) -> str:
-    return msgspec.json.encode(value).decode()[:300]
+    return msgspec.json.encode(value).decode()[:_LONGEST_SHOWN]

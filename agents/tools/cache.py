@@ -7,6 +7,8 @@ import msgspec
 from agents.tools.shapes import plain_values
 
 _MOST_BYTES = 4 << 20
+#: Roughly what Python needs to hold one, beside its data.
+_BYTES_AN_ENTRY = 500
 
 
 class Reading(NamedTuple):
@@ -37,8 +39,9 @@ class Cache:
     def put(self, scope: str, arguments: dict[str, Any], reading: Reading) -> None:
         self.drop(scope, arguments)
         key = _key(scope, arguments)
-        self._kept[key] = kept = _Kept(arguments, reading, 500 + len(key) + len(msgspec.json.encode(reading.result)))
-        self._size += kept.size
+        size = _BYTES_AN_ENTRY + len(key) + len(msgspec.json.encode(reading.result))
+        self._kept[key] = _Kept(arguments, reading, size)
+        self._size += size
         while self._size > _MOST_BYTES:
             self._drop(next(iter(self._kept)))
 

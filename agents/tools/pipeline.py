@@ -44,8 +44,7 @@ class Pipeline:
         return offer
 
     def unavailable(self, names: list[str], sender: Sender) -> list[str]:
-        tools = map(self.tools.__getitem__, names)
-        return [t.name for t in tools if t.breaker.is_open or ((key := t.credential(sender)) and key.is_broken)]
+        return [name for name in names if self.tools[name].is_down(sender)]
 
     def propose(
         self,
@@ -60,16 +59,15 @@ class Pipeline:
     ) -> None:
         """Check calls to the `offered` tools, freeze their arguments, and record them as the task's next round."""
         failed = {call.tool for call in journal.state.current_calls(task) if call.problem and call.problem.field}
-        stated = [self._without_confidence(*call) if by_model else (call, 1.0) for call in wanted]
-        checked = [self._checked(journal, task, *call, offered, vouched) for call, _ in stated]
-        checked = [
-            (_if_sure(proposal, sure), repaired)
-            for (proposal, repaired), (_, sure) in zip(checked, stated, strict=True)
-        ]
+        checked: list[tuple[Proposal, str]] = []
+        for name, given in wanted:
+            arguments, confidence = self._split_confidence(name, given) if by_model else (given, 1.0)
+            proposal, repaired = self._checked(journal, task, name, arguments, offered, vouched)
+            checked.append((_if_sure(proposal, confidence), repaired))
         journal.record(events.Proposed(task.id, [proposal for proposal, _ in checked], message))
         for proposal, repaired in checked:
             if repaired or (proposal.tool in failed and not task.question):
-                journal.record(events.Recovering(task.id, proposal.id, 1, repaired or "by the model"))
+                journal.record(events.Recovering(task.id, proposal.id, events.REPAIR, repaired or "by the model"))
 
     async def advance(self, journal: Journal, call: Call) -> None:
         """Take a ready call to its end or to its next wait. A started one was cut off by a crash."""
@@ -89,14 +87,11 @@ class Pipeline:
         self, journal: Journal, task: Task, name: str, arguments: Any, offered: Collection[str], vouched: str
     ) -> tuple[Proposal, str]:
         """Also gives the parameter that was repaired, if one was."""
-        tool, repaired = self.tools[name] if name in offered else None, ""
+        repaired = ""
         try:
-            if tool is None:
-                meant = get_close_matches(name, offered, 1)
-                raise ToolFailure(
-                    "unknown_tool",
-                    f"did you mean {meant[0]}?" if meant else f"the tools are: {', '.join(offered) or 'none'}",
-                )
+            if name not in offered:
+                raise _unknown_tool(name, offered)
+            tool = self.tools[name]
             if not isinstance(arguments, dict):
                 raise ToolFailure("invalid_arguments", "the arguments must be one JSON object")
             identity = tool.bound({}, journal.sender)
@@ -116,27 +111,20 @@ class Pipeline:
             return tool.input.checked(arguments), ""
         except ToolFailure as failure:
             field = failure.problem.field
-            given, heard = str(arguments.get(field, "")), "\n".join(task.heard)
-            found = tool.input.candidates(field, given)
-            if not (found or (given and given.casefold() in heard.casefold())):  # their own typo is theirs to mend
-                found = tool.input.candidates(field, heard)
-            # A choice, such as a reason, may be a word that the user used in passing.
-            if len(found) == 1 and (
-                "pattern" in tool.input.fields[field] or _is_respelling(found[0], arguments.get(field))
-            ):
-                return tool.input.checked(arguments | {field: found[0]}), field
+            if meant := _value_meant(tool, field, str(arguments.get(field, "")), task.text):
+                return tool.input.checked(arguments | {field: meant}), field
             if other := next((name for name in offered if name != tool.name and self._takes(name, arguments)), None):
-                raise ToolFailure(
-                    "invalid_arguments", f"{failure.problem.detail}; these fit {other}", field=field
-                ) from None
+                detail = f"{failure.problem.detail}; these fit {other}"
+                raise ToolFailure("invalid_arguments", detail, field=field) from None
             raise
 
-    def _without_confidence(self, name: str, arguments: Any) -> tuple[tuple[str, Any], float]:
+    def _split_confidence(self, name: str, arguments: Any) -> tuple[Any, float]:
+        """The tool's own arguments, and the confidence that the model has stated among them."""
         if name not in self.tools or not self.tools[name].contract.asks_confidence or not isinstance(arguments, dict):
-            return (name, arguments), 1.0
+            return arguments, 1.0
         stated = coerce(arguments.get(_CONFIDENCE), _CONFIDENCE_SCHEMA)
         rest = {key: value for key, value in arguments.items() if key != _CONFIDENCE}
-        return (name, rest), stated if isinstance(stated, int | float) and stated <= 1 else 0.0
+        return rest, stated if isinstance(stated, int | float) and stated <= 1 else 0.0
 
     def _takes(self, name: str, arguments: dict[str, Any]) -> bool:
         try:
@@ -151,5 +139,20 @@ def _if_sure(proposal: Proposal, confidence: float) -> Proposal:
     return replace(proposal, problem=Problem("low_confidence", f"{proposal.tool} {proposal.arguments}: {confidence:g}"))
 
 
-def _is_respelling(value: str, given: Any) -> bool:
-    return value.casefold() == str(given).strip().casefold()
+def _unknown_tool(name: str, offered: Collection[str]) -> ToolFailure:
+    meant = get_close_matches(name, offered, 1)
+    hint = f"did you mean {meant[0]}?" if meant else f"the tools are: {', '.join(offered) or 'none'}"
+    return ToolFailure("unknown_tool", hint)
+
+
+def _value_meant(tool: Tool, field: str, given: str, heard: str) -> str | None:
+    """The one valid value that a refused one stands for: itself spelt properly, or else one that the user gave."""
+    found = tool.input.candidates(field, given)
+    is_users_typo = given and given.casefold() in heard.casefold()  # which is theirs to mend
+    if not found and not is_users_typo:
+        found = tool.input.candidates(field, heard)
+    if len(found) != 1:
+        return None
+    # A choice, such as a reason, may be a word that the user used in passing.
+    is_respelling = found[0].casefold() == given.strip().casefold()
+    return found[0] if is_respelling or "pattern" in tool.input.fields[field] else None

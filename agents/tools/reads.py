@@ -15,10 +15,12 @@ from agents.workflows import expressions
 
 #: Below what it takes to act on a result.
 FALLBACK_CONFIDENCE = 0.5
+#: As seconds, a Unix time above this would be after the year 5000.
+_MUST_BE_MILLISECONDS = 1e11
 
 
 def caller_of(journal: Journal, call: Call) -> Caller:
-    return Caller(journal.sender, call.task, lambda problem: note_recovery(journal, call, 0, problem.kind))
+    return Caller(journal.sender, call.task, lambda problem: note_recovery(journal, call, events.RETRY, problem.kind))
 
 
 def note_recovery(
@@ -44,10 +46,19 @@ class Reads:
                 took = round(self._clock.now() - began, 3)
                 journal.record(events.CallFinished(call.task, call.id, "failed", problem=failure.problem, took=took))
                 return
-        now, holds = self._clock.now(), tool.contract.freshness
-        as_of = reading.as_of if reading.source or tool.contract.as_of else None
-        details = (as_of, holds, reading.confidence, reading.source, round(now - began, 3))
-        journal.record(events.CallFinished(call.task, call.id, "done", reading.result, None, *details))
+        journal.record(
+            events.CallFinished(
+                call.task,
+                call.id,
+                "done",
+                reading.result,
+                as_of=reading.as_of if reading.source or tool.contract.as_of else None,
+                holds=tool.contract.freshness,
+                confidence=reading.confidence,
+                source=reading.source,
+                took=round(self._clock.now() - began, 3),
+            )
+        )
         if fell_back or (tool.contract.as_of and not self.is_fresh(reading.as_of, tool)):
             journal.record(events.StaleDataUsed(call.task, call.id))
 
@@ -73,10 +84,10 @@ class Reads:
             return await self.afresh(tool, call.arguments, caller_of(journal, call))
         except ToolFailure as failure:
             field = failure.problem.field
-            said = tool.input.candidates(field, "\n".join(journal.state.tasks[call.task].heard))
+            said = tool.input.candidates(field, journal.state.tasks[call.task].text)
             if failure.transient or len(said) != 1 or said[0] == call.arguments.get(field):
                 raise
-        note_recovery(journal, call, 1, field, call.arguments | {field: said[0]})
+        note_recovery(journal, call, events.REPAIR, field, call.arguments | {field: said[0]})
         return await self.afresh(tool, call.arguments, caller_of(journal, call))
 
     async def _fallback(self, journal: Journal, call: Call, tool: Tool, failure: ToolFailure) -> Reading | None:
@@ -91,7 +102,7 @@ class Reads:
         if not reading and rule.value is not None:
             reading = Reading(rule.value, 0.0, source="default")
         if reading or rule.then == "fallback":
-            note_recovery(journal, call, 2, reading.source if reading else "nothing to fall back on")
+            note_recovery(journal, call, events.FALL_BACK, reading.source if reading else "nothing to fall back on")
         return reading and reading._replace(confidence=min(reading.confidence, FALLBACK_CONFIDENCE))
 
     def _as_of(self, result: Any, tool: Tool) -> float:
@@ -101,7 +112,7 @@ class Reads:
             return now
         stamp = _field(result, tool.contract.as_of)
         if (seconds := stamp if isinstance(stamp, int | float) else number(str(stamp))) is not None:
-            return min(now, seconds / 1000 if seconds > 1e11 else seconds)
+            return min(now, seconds / 1000 if seconds > _MUST_BE_MILLISECONDS else seconds)
         with suppress(ValueError):
             if (moment := datetime.fromisoformat(str(stamp))).tzinfo:
                 return min(now, moment.timestamp())

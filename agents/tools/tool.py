@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from agents.events import Problem
 from agents.journal import Clock, Sender
+from agents.retry_after import LONGEST_RETRY_AFTER, RETRY_WAITS
 from agents.tools.arguments import InputContract
 from agents.tools.breaker import Breaker
 from agents.tools.cache import Cache
@@ -24,8 +25,6 @@ from agents.tools.shapes import Shapes
 from agents.tools.sources.base import Attempt, Connections
 from agents.tools.sources.registry import open_source
 
-RETRY_WAITS = (1.0, 2.0)
-_LONGEST_RETRY_AFTER = 30.0
 #: Bytes. Checking more would hold up the event loop.
 _LARGE = 8192
 
@@ -76,6 +75,10 @@ class Tool:
     def is_builtin(self) -> bool:
         return self.source is None
 
+    @property
+    def may_repeat(self) -> bool:
+        return self.contract.retry and (self.contract.idempotent or not self.writes)
+
     @cached_property
     def output_tags(self) -> dict[str, str]:
         return Shapes(self.contract.output).tags() if self.contract.output else {}
@@ -101,6 +104,10 @@ class Tool:
     def credential(self, sender: Sender) -> Credential | None:
         return self._credentials.get(self._credential_name(sender))
 
+    def is_down(self, sender: Sender) -> bool:
+        credential = self.credential(sender)
+        return self.breaker.is_open or bool(credential and credential.is_broken)
+
     def rule_for(self, problem: Problem) -> OnError:
         status, rules = problem.status, self.contract.errors
         keys = (status, f"{status[:1]}xx", problem.kind, "default")
@@ -112,7 +119,7 @@ class Tool:
         """`uncertain` says that an earlier attempt may have taken effect, so this one is needed to settle it."""
         if not uncertain and not self.breaker.admits():
             raise ToolFailure("unavailable", "it has been failing, and is not called for a while", transient=True)
-        waits = iter(RETRY_WAITS if self.contract.retry and (self.contract.idempotent or not self.writes) else ())
+        waits = iter(RETRY_WAITS if self.may_repeat else ())
         while True:
             try:
                 result = await self._attempt(arguments, caller, key)
@@ -120,7 +127,7 @@ class Tool:
                 return await self._conforming(result)
             except ToolFailure as failure:
                 uncertain = failure.uncertain = uncertain or failure.uncertain
-                too_long = failure.retry_after > _LONGEST_RETRY_AFTER
+                too_long = failure.retry_after > LONGEST_RETRY_AFTER
                 if not failure.transient or too_long or (wait := next(waits, None)) is None:
                     self.breaker.count(failed=failure.transient)
                     failure.problem = self._explained(replace(failure.problem, status=failure.status))

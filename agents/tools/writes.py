@@ -80,7 +80,8 @@ class Writes:
                 continue
             kept = reader.cache.get(reader.scope(journal.sender), read.arguments)
             outdated = kept is None or facts.facts_of(kept.result) != read.facts  # by a write, or by a later read
-            if not (fields and (call.was_held or outdated)) and self._reads.is_fresh(read.read_at, reader):
+            must_recheck = fields and (call.was_held or outdated)
+            if not must_recheck and self._reads.is_fresh(read.read_at, reader):
                 continue
             try:
                 reading = await self._reads.afresh(reader, read.arguments, caller_of(journal, call))
@@ -209,7 +210,12 @@ def _twin(journal: Journal, call: Call) -> Call | None:
             under_way = other.status in ("held", "started") or (other.status == "ready" and other.was_held)
             if under_way or other.unsettled or (is_done and not changed_since):
                 return other
-        # Setting a value, another and the first again are three writes. Paying for A, B and A again is a repeat.
-        same_thing = all(v == call.arguments.get(k) for k, v in other.arguments.items() if k.endswith(("_id", "Id")))
-        changed_since |= is_done and same_thing and not any(type(v) in (int, float) for v in call.arguments.values())
+        changed_since |= is_done and _replaces(call, other)
     return None
+
+
+def _replaces(call: Call, earlier: Call) -> bool:
+    """Setting a value, another and the first again are three writes. Paying for A, B and A again is a repeat."""
+    ids = [name for name in earlier.arguments if name.endswith(("_id", "Id"))]
+    has_amount = any(type(value) in (int, float) for value in call.arguments.values())
+    return not has_amount and all(earlier.arguments[name] == call.arguments.get(name) for name in ids)

@@ -58,7 +58,7 @@ def _said_unasked(task: Task) -> list[str]:
 
 def _answer(task: Task, step: Step) -> list[str]:
     """Of several messages, the latest that offers a value. Free text is taken whole."""
-    if step.type == "string" and not step.pattern and not step.answer_pattern:
+    if step.type == "string" and not step.has_pattern:
         return ["\n".join(task.answer)]
     return [text for text in task.answer if _values([text], step, answering=True)][-1:]
 
@@ -71,13 +71,13 @@ def _cancels(answer: str, step: Step) -> bool:
 
 def _is_meant(heard: list[str], step: Step, *, answering: bool) -> bool:
     """False if the value is negated, asked about or taken back: 不要退 30 元, 运费 8 元谁出?, "E123, 算了"."""
-    if not step.pattern and not step.answer_pattern:
+    if not step.has_pattern:
         return True
-    text = unicodedata.normalize("NFKC", "\n".join(heard)).strip()
+    text = _as_one_text(heard)
     for pattern in filter(None, (step.pattern, step.answer_pattern if answering else None)):
         for found in re.finditer(pattern, text):
-            before = _CLAUSE_END.split(triggers.fold(text[max(0, found.start() - 60) : found.start()]))[-1]
-            after = triggers.fold(text[found.end() : found.end() + 60])
+            before = _CLAUSE_END.split(triggers.fold(text[max(0, found.start() - triggers.NEARBY) : found.start()]))[-1]
+            after = triggers.fold(text[found.end() : found.end() + triggers.NEARBY])
             # A question may name the thing that it is about, but it settles no amount.
             is_doubted = step.type == "number" and _DOUBTED.search(before + _CLAUSE_END.split(after)[0])
             if is_doubted or _NEGATED.search(before.rstrip()) or triggers.cancels(after):
@@ -87,12 +87,16 @@ def _is_meant(heard: list[str], step: Step, *, answering: bool) -> bool:
 
 def _values(heard: list[str], step: Step, *, answering: bool) -> list[Any]:
     """The different values that these messages offer. More than one is no answer."""
-    text = unicodedata.normalize("NFKC", "\n".join(heard)).strip()
+    text = _as_one_text(heard)
     found = _matches(step.pattern, text) or (_matches(step.answer_pattern, text) if answering else [])
-    if answering and not step.pattern and not step.answer_pattern and text:
+    if answering and not step.has_pattern and text:
         found = [heard[-1].strip()]
     values = [number(value) for value in found] if step.type == "number" else found
     return [value for value in dict.fromkeys(values) if value is not None]
+
+
+def _as_one_text(heard: list[str]) -> str:
+    return unicodedata.normalize("NFKC", "\n".join(heard)).strip()
 
 
 def _matches(pattern: str | None, text: str) -> list[str]:

@@ -42,8 +42,11 @@ def after_calls(journal: Journal, task: Task, step: Step, pipeline: Pipeline) ->
     failed = [call for call in calls if call.problem and not _is_skipped(call, tools)]
     exits = [_exit_after(call, step) for call in failed]
     written = next((call for call in calls if call.writes and call.status == "done"), None)
-    routes_a_no = bool(failed) and failed[0].status == "declined" and bool(exits[0])
-    if not routes_a_no and (ends_task(journal, task) or recovery.takes_over(journal, task, tools, handled=all(exits))):
+    # A rejection or an expiry ends the task, unless the step has an exit for it.
+    has_exit_for_a_no = bool(failed) and failed[0].status == "declined" and bool(exits[0])
+    if not has_exit_for_a_no and (
+        ends_task(journal, task) or recovery.takes_over(journal, task, tools, handled=all(exits))
+    ):
         return
     if task.question and task.question.call in task.current:
         _with_answer(journal, task, step, pipeline, task.question)

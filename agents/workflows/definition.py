@@ -113,6 +113,10 @@ class Step(Settings):
         return self.notify_user if self.say is None else Notification.model_construct(message=self.say)
 
     @property
+    def has_pattern(self) -> bool:
+        return bool(self.pattern or self.answer_pattern)
+
+    @property
     def inputs(self) -> dict[str, Any]:
         """What a hook or the model is given."""
         return self.params or {"user_input": "$user_input"}

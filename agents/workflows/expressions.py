@@ -69,11 +69,11 @@ def resolve(value: Any, scope: dict[str, Any]) -> Any:
         return {name: resolve(item, scope) for name, item in value.items()}
     if isinstance(value, list):
         return [resolve(item, scope) for item in value]
-    if not isinstance(value, str) or not (reference := _REFERENCE.fullmatch(value)):
+    if not (dotted := referenced(value)):
         return value
     found: Any = scope
     try:
-        for name in reference[1].split("."):
+        for name in dotted.split("."):
             found = found[int(name)] if isinstance(found, list) else found[name]
     except (LookupError, TypeError, ValueError):
         raise ExpressionError(f"{value} has no value") from None

@@ -29,7 +29,7 @@ class _Result(dict[str, Any]):
 
 def scope_of(journal: Journal, task: Task) -> Scope:
     steps = {name: _Result(journal, task, result) for name, result in task.steps.items()}
-    return {"user_input": "\n".join(task.heard), "steps": steps}
+    return {"user_input": task.text, "steps": steps}
 
 
 def has_used_cache(journal: Journal, task: Task) -> bool:

@@ -2,21 +2,17 @@
 
 from collections.abc import Awaitable, Callable
 
-import msgspec
-
 from agents import events, undoing
 from agents.journal import Journal
 from agents.model import ModelUnavailable
 from agents.outcomes import ends_task, tell_of_writes
+from agents.prompt import to_json
 from agents.tools.failure import ToolFailure
 from agents.tools.pipeline import Pipeline
 from agents.work import Task
 from agents.workflows import asking, calling, expressions, hooks, moving
-from agents.workflows.asking import answers
 from agents.workflows.definition import END, Notification, Step, Workflow
 from agents.workflows.triggers import fold
-
-__all__ = ["Think", "answers", "take_step"]
 
 MAX_STEPS = 100
 #: Asks the agent's model: instructions, then data. None if it was interrupted. Raises ModelUnavailable.
@@ -55,7 +51,8 @@ def _abandon(journal: Journal, task: Task) -> None:
 async def _run(journal: Journal, task: Task, workflow: Workflow, pipeline: Pipeline, think: Think) -> None:
     name = task.step or ""
     step, scope = workflow.steps[name], moving.scope_of(journal, task)
-    if step.condition is None and not (step.notification and step.notification.type == "text"):
+    may_report = step.condition is not None or (step.notification and step.notification.type == "text")
+    if not may_report:  # a `say` that follows a write, directly or through conditions, is its report
         moving.tell_of_write(journal, task)
     if task.current and (step.approval or step.calls(name)):
         calling.after_calls(journal, task, step, pipeline)
@@ -125,7 +122,7 @@ async def _consult(journal: Journal, task: Task, step: Step, think: Think, scope
     if step.choices:
         instructions += f"\nAnswer with exactly one of these, and nothing else: {' | '.join(step.choices)}"
     try:
-        answer = await think(instructions, msgspec.json.encode(expressions.resolve(step.inputs, scope)).decode())
+        answer = await think(instructions, to_json(expressions.resolve(step.inputs, scope)))
     except ModelUnavailable as error:
         if not journal.silenced:
             moving.fail(journal, task, step, "model_down", str(error))

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from agents.workflows.definition import Workflow
 
+#: How many characters on each side of a phrase are searched for a negation or a doubt.
+NEARBY = 60
 _CLAUSE = re.compile(r"[^,.;!?。、\n]+[?]?")
 _NEGATION = re.compile(
     r"不(?:想|要|用|需|必|是|再|打算|准备|準備|申请|申請|考虑|考慮|\s*$)"
@@ -66,15 +68,14 @@ class Triggers:
     def _asks_for_more(self, text: str, name: str) -> bool:
         """Whether another clause is a request of its own. A reason, such as 快递摔坏了, is not."""
         joined = _JOINER.search(text)
-        named = [
-            (clause, next((other for pattern, other in self._patterns if pattern.search(clause)), None))
-            for clause in _CLAUSE.findall(_JOINER.sub(",", text))
-        ]
-        return any(other == name for _, other in named) and any(
-            other in self._writing or (_REQUEST.search(clause) and (joined or other))
-            for clause, other in named
-            if other != name
-        )
+        is_named = is_more = False
+        for clause in _CLAUSE.findall(_JOINER.sub(",", text)):
+            workflow = next((each for pattern, each in self._patterns if pattern.search(clause)), None)
+            if workflow == name:
+                is_named = True
+            elif workflow in self._writing or (_REQUEST.search(clause) and (joined or workflow)):
+                is_more = True
+        return is_named and is_more
 
     def _wanted(self, text: str) -> Iterator[str]:
         for pattern, name in self._patterns:
@@ -95,6 +96,6 @@ def _whole_words(phrase: str) -> str:
 def _mentions(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
     """What stands before and after each mention, within its clause."""
     for found in pattern.finditer(text):
-        before = re.split(r"[,.;!?。、\n]", text[max(0, found.start() - 60) : found.start()])[-1]
-        after = _CLAUSE.match(text, found.end(), found.end() + 60)
+        before = re.split(r"[,.;!?。、\n]", text[max(0, found.start() - NEARBY) : found.start()])[-1]
+        after = _CLAUSE.match(text, found.end(), found.end() + NEARBY)
         yield before, after[0] if after else text[found.end() : found.end() + 1]

@@ -6,9 +6,9 @@ from copy import deepcopy
 from typing import Any
 
 from agents.prompt import to_json
+from agents.retry_after import RETRY_WAITS
 from agents.tools.failure import ToolFailure
 from agents.tools.sources.base import Attempt
-from agents.tools.tool import RETRY_WAITS
 from gateway.clock import ManualClock
 from gateway.evaluation.cases import Stub
 

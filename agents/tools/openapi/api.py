@@ -17,6 +17,7 @@ from agents.tools.sources.settings import PLACEHOLDER, HttpSource, is_json
 
 #: About how many values one contract's schemas and example may have.
 BUDGET = 3000
+_SCHEMA_SHARE, _EXAMPLE_SHARE = 0.45, 0.1
 NO_SERVER = "https://api.example.invalid"
 _READS = ("GET", "HEAD", "OPTIONS")
 _METHODS = (*_READS, "POST", "PUT", "PATCH", "DELETE", "TRACE")
@@ -112,14 +113,14 @@ class Api:
         http = {"method": operation.method, "url": base_url.rstrip("/") + path, **request.http}
         HttpSource.model_validate(http)
         arguments = {"type": "object", "properties": request.properties, "required": request.required}
-        takes = self._schemas.expanded(arguments, budget * 0.45, sent=True)
+        takes = self._schemas.expanded(arguments, budget * _SCHEMA_SHARE, sent=True)
         responses = {
             status.lower(): self._files.resolved(response)
             for status, response in mapping(own.get("responses")).items()
             if re.fullmatch(r"[245](\d\d|xx)|default", status.lower())
         }
         successes = [best_media(each.get("content")) for status, each in responses.items() if status[0] == "2"]
-        gives = None if operation.method == "HEAD" else self._output(successes, budget * 0.45)
+        gives = None if operation.method == "HEAD" else self._output(successes, budget * _SCHEMA_SHARE)
         said = dict.fromkeys(prose(own.get(key), 500) for key in ("summary", "description"))
         contract = {
             "description": "\n".join(filter(None, said)) or operation.route,
@@ -129,7 +130,7 @@ class Api:
             "http": http,
             "input": {"type": "object", "properties": {}} | takes,
             "output": gives,
-            "examples": self._examples(request.example, takes, successes, gives, budget * 0.1),
+            "examples": self._examples(request.example, takes, successes, gives, budget * _EXAMPLE_SHARE),
             "errors": {
                 status: {"means": means}
                 for status, response in responses.items()

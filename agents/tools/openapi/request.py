@@ -52,9 +52,10 @@ class Request:
             header = name.lower() if place == "header" else ""
             if header == "idempotency-key":
                 self.takes_idempotency_key = True
-            elif (
-                name in in_path if place == "path" else not (header in _OWN_HEADERS or (place, name.lower()) in secrets)
-            ):
+            elif place == "path":
+                if name in in_path:
+                    self._add_parameter(place, name, parameter)
+            elif header not in _OWN_HEADERS and (place, name.lower()) not in secrets:
                 self._add_parameter(place, name, parameter)
 
     def _add_parameter(self, place: str, name: str, parameter: dict[str, Any]) -> None:

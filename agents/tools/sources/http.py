@@ -10,7 +10,7 @@ from agents.tools.failure import ToolFailure
 from agents.tools.sources.base import Attempt, Connections
 from agents.tools.sources.encoding import Encoder
 from agents.tools.sources.results import LONGEST_DETAIL, too_large
-from agents.tools.sources.settings import HttpSource
+from agents.tools.sources.settings import HttpSource, revealed
 
 
 def _session(*, force_close: bool) -> aiohttp.ClientSession:
@@ -41,7 +41,7 @@ class HttpTool:
         # A kept-alive connection may be dead without showing it, which would make a write's outcome unknown.
         self._session = connections.shared(f"http {writes}", lambda: _session(force_close=writes))
         self._encode = Encoder(source)
-        self._headers = {name: value.get_secret_value() for name, value in source.headers.items()}
+        self._headers = revealed(source.headers)
 
     async def __call__(self, arguments: dict[str, Any], attempt: Attempt) -> Any:
         url, from_arguments, body = self._encode(arguments)
