@@ -35,13 +35,14 @@ class OAuthSettings(Settings):
 
 def oauth_keeper(settings: OAuthSettings, http: aiohttp.ClientSession, cache: TokenCache) -> TokenKeeper:
     secret = settings.client_secret.get_secret_value() if settings.client_secret else ""
-    first = settings.refresh_token.get_secret_value() if settings.refresh_token else ""
-    # A new refresh token in the configuration starts a new line of them.
-    rotated = "refresh/" + hashlib.sha256(f"{settings.client_id} {first}".encode()).hexdigest()[:16]
+    configured = settings.refresh_token.get_secret_value() if settings.refresh_token else ""
+    # Where the latest refresh token is kept. A new one in the configuration starts a new line of them.
+    latest_key = "refresh/" + hashlib.sha256(f"{settings.client_id} {configured}".encode()).hexdigest()[:16]
 
     async def fetch() -> tuple[str, float]:
-        form = {"grant_type": "refresh_token" if first else "client_credentials", "scope": settings.scope}
-        form["refresh_token"] = first and (await cache.recall(rotated) or first)
+        form = {"grant_type": "client_credentials", "scope": settings.scope}
+        if configured:
+            form |= {"grant_type": "refresh_token", "refresh_token": await cache.recall(latest_key) or configured}
         headers = {}
         if settings.client_auth == "basic":
             headers["Authorization"] = aiohttp.encode_basic_auth(settings.client_id, secret)
@@ -51,12 +52,17 @@ def oauth_keeper(settings: OAuthSettings, http: aiohttp.ClientSession, cache: To
         async with http.post(settings.token_url, data=data, headers=headers, allow_redirects=False) as response:
             answer = msgspec.json.decode(await response.read(), type=dict[str, Any])
         if not answer.get("access_token"):
-            code = re.sub(r"\W", "", str(answer.get("error", response.status)))[:40]
-            reason = f"OAuth error {code}: {_FIXES.get(code, 'no token was issued')}"
-            raise TokenUnavailable(reason, _SETUP_PAUSE if code in _FIXES else 1.0)
-        if first and answer.get("refresh_token"):  # first of all: the old one may be void already
-            await cache.remember(rotated, answer["refresh_token"])
+            raise _refusal(str(answer.get("error", response.status)))
+        if configured and answer.get("refresh_token"):  # before anything else: the old one may be void already
+            await cache.remember(latest_key, answer["refresh_token"])
         return answer["access_token"], float(answer.get("expires_in", 3600))
 
-    credential = f"{settings.token_url} {settings.client_id} {secret} {first} {settings.scope}"
+    credential = f"{settings.token_url} {settings.client_id} {secret} {configured} {settings.scope}"
     return TokenKeeper(fetch, cache, credential, settings.refresh_ahead)
+
+
+def _refusal(error: str) -> TokenUnavailable:
+    code = re.sub(r"\W", "", error)[:40]  # it is logged
+    if code in _FIXES:
+        return TokenUnavailable(f"OAuth error {code}: {_FIXES[code]}", _SETUP_PAUSE)
+    return TokenUnavailable(f"OAuth error {code}: no token was issued")

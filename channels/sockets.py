@@ -95,7 +95,7 @@ class SocketKeeper(ABC):
         The platform may never send it again, so while the store is down it waits here.
         """
         async with self._turns.setdefault(sender, asyncio.Lock()):
-            for attempt in itertools.count(2):
+            for attempt in itertools.count(_PAUSES.count(0.0)):  # never without a pause
                 try:
                     await accept()
                     return
@@ -151,7 +151,9 @@ class SocketKeeper(ABC):
 
     async def _serve(self) -> float:
         """Open a socket, close those before it, and return its age when it has to be replaced."""
-        earlier, socket, opened_at = list(self._readers), await self._open(), self.host.clock.now()
+        earlier = list(self._readers)
+        socket = await self._open()
+        opened_at = self.host.clock.now()
         log.info("socket.opened", channel=self.host.name)
         self.host.report("socket", "")
         watchdog = asyncio.create_task(self._watch(socket))

@@ -6,6 +6,9 @@ from collections.abc import Callable
 
 _BREAKS = ("\n\n", "\n", "。", ". ", "！", "？", "；", "，", " ")
 _JOINER = "\u200d"
+#: Accents, enclosing marks and skin tones, which belong to the character before them.
+_MODIFIERS = ("Mn", "Me", "Sk")
+_PROPORTIONAL_GUESSES = 4
 
 
 def first_part(text: str, start: int, limit: int, size: Callable[[str], int]) -> int:
@@ -23,14 +26,17 @@ def first_part(text: str, start: int, limit: int, size: Callable[[str], int]) ->
 
 def _fitting(window: str, limit: int, size: Callable[[str], int]) -> int:
     """A length that fits, and all but fills the limit. Each `size` renders the text, so it takes few guesses."""
-    short, long, short_size, long_size = 0, len(window), 0, size(window)
+    # The length `short` fits, and `long` does not.
+    short, short_size = 0, 0
+    long, long_size = len(window), size(window)
     if long_size <= limit:
         return long
+    full_enough = limit - limit // 64
     for guesses in itertools.count():
-        if long - short <= 1 or short_size >= limit - limit // 64:
+        if long - short <= 1 or short_size >= full_enough:
             break
         # Size is nearly proportional to length. Where it is not, halving ends the search.
-        share = (limit - short_size) / (long_size - short_size) if guesses < 4 else 0.5
+        share = (limit - short_size) / (long_size - short_size) if guesses < _PROPORTIONAL_GUESSES else 0.5
         length = short + max(int((long - short) * share), 1)
         if (found := size(window[:length])) <= limit:
             short, short_size = length, found
@@ -49,4 +55,4 @@ def _cuts(text: str, start: int, fitting: int) -> list[int]:
 
 def _inside_character(text: str, position: int) -> bool:
     after = text[position]
-    return _JOINER in (text[position - 1], after) or unicodedata.category(after) in ("Mn", "Me", "Sk")
+    return _JOINER in (text[position - 1], after) or unicodedata.category(after) in _MODIFIERS

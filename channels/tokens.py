@@ -11,6 +11,7 @@ import msgspec
 import structlog
 
 from channels.base import Clock
+from channels.fields import to_json
 
 REFRESH_AHEAD = 1800.0
 T = TypeVar("T")
@@ -136,7 +137,7 @@ class TokenKeeper:
         fresh_for = max(lifetime - self._refresh_ahead, lifetime / 2)
         token = _Token(value, refresh_at=now + fresh_for, expires_at=now + lifetime)
         self._token = token
-        await self._cache.remember(self._key, msgspec.json.encode(token).decode(), seconds=lifetime)
+        await self._cache.remember(self._key, to_json(token), seconds=lifetime)
         return token
 
     def _failed(self, reason: str, retry_after: float) -> TokenUnavailable:

@@ -16,8 +16,7 @@ from imapclient.exceptions import LoginError  # type: ignore[import-untyped]
 
 from channels.email.reading import LARGEST
 from channels.email.settings import ImapSettings
-from channels.email.signin import password_fix, with_token
-from channels.email.smtp import tls_context
+from channels.email.signin import password_fix, tls_context, with_token
 from channels.tokens import DeadToken, TokenKeeper, TokenUnavailable
 
 _TIMEOUT = 30.0

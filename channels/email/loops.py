@@ -10,6 +10,7 @@ import msgspec
 
 from channels.base import Host
 from channels.email.reading import digest
+from channels.fields import to_json
 from channels.messages import Outbound, Refused
 
 
@@ -33,8 +34,9 @@ class LoopGuard:
         """Count the mail that this answers, once, however often it is answered or tried."""
         if not (answered := message.context.get("mail")):
             return None
-        caps = {_ITEM: f"{message.user} {message.reference}"}
-        if not message.reference:
+        if message.reference:
+            caps = {_ITEM: f"{message.user} {message.reference}"}
+        else:
             # A thread is counted over all its senders: some responders change their address each time.
             caps = {_THREAD: message.thread or message.user, _SENDER: message.user}
         for cap, subject in caps.items():
@@ -47,7 +49,9 @@ class LoopGuard:
 
         def counted(stored: str | None) -> str:
             recent = {mail: at for mail, at in _times(stored).items() if at > now - seconds}
-            return msgspec.json.encode({answered: now} | recent if len(recent) < cap.most else recent).decode()
+            if len(recent) < cap.most:
+                recent.setdefault(answered, now)
+            return to_json(recent)
 
         return answered in _times(await self._host.update(key, counted, seconds=seconds))
 

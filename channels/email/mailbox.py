@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from email.parser import BytesHeaderParser
 from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 
 import msgspec
 import structlog
@@ -13,13 +14,21 @@ from msgspec.structs import replace
 from channels.base import Host, Malformed
 from channels.email.imap import Connection, ImapError, SignInRefused, Stored
 from channels.email.reading import digest
+from channels.fields import to_json
+from channels.pauses import doubling_pause
 
-#: Seconds between looks without IDLE, and before IDLE is renewed, which also finds a dead connection.
-POLL_EVERY, _LONGEST_IDLE = 10.0, 30.0
-_LONGEST_PAUSE, _LONGEST_PAUSE_IF_REFUSED, _LONGEST_RETRY = 30.0, 300.0, 3600.0
+#: Seconds between looks without IDLE.
+POLL_EVERY = 10.0
+#: Seconds before IDLE is renewed, which also finds a dead connection.
+_LONGEST_IDLE = 30.0
+#: Seconds before connecting again, at most.
+_LONGEST_PAUSE, _LONGEST_PAUSE_IF_REFUSED = 30.0, 300.0
+#: Seconds before an owed mail is read again. Each wait is four times the last.
+_FIRST_RETRY, _LONGEST_RETRY = 0.5, 3600.0
 _DAY = 86_400.0
 #: A rescan stays within the 30 days for which the gateway knows a mail again.
 _FURTHEST_RESCAN = 27 * _DAY
+#: How many of the newest mails the first start looks at, to learn where old mail ends.
 _NEWEST_OLD = 50
 log = structlog.get_logger()
 
@@ -27,8 +36,9 @@ log = structlog.get_logger()
 class Cursor(Struct, frozen=True, omit_defaults=True):
     #: When it last moved.
     moved_at: float
-    #: Mail that arrived before this was there before the first start, as was `old`, which arrived no earlier.
+    #: Mail that arrived before this was there before the first start.
     start: float
+    #: Fingerprints of the mail that was there too, though its time of arrival is no earlier.
     old: tuple[str, ...] = ()
     #: 0 until the mailbox has been opened.
     validity: int = 0
@@ -38,6 +48,11 @@ class Cursor(Struct, frozen=True, omit_defaults=True):
     #: After the UIDs were voided: up to this one, mail from before `rescan_from` has been dealt with.
     rescan_to: int = 0
     rescan_from: float = 0.0
+
+
+class _Retry(NamedTuple):
+    at: float
+    wait: float
 
 
 class Mailbox:
@@ -56,8 +71,8 @@ class Mailbox:
         # Not by host: a mailbox that moves keeps its cursor, and is rescanned for its new UIDVALIDITY.
         self._key = f"cursor/{digest(username.lower(), 'INBOX')}"
         self._failures = 0
-        #: For each owed mail, when to try it again, and how long that wait is.
-        self._retries: dict[int, tuple[float, float]] = {}
+        #: By UID. An owed mail that is not here, as after a restart, is due at once.
+        self._retries: dict[int, _Retry] = {}
 
     async def follow(self) -> None:
         stored, now = await self._host.recall(self._key), self._host.clock.now()
@@ -76,7 +91,7 @@ class Mailbox:
                     await self._watch(connection)
             except ImapError as error:
                 longest = _LONGEST_PAUSE_IF_REFUSED if isinstance(error, SignInRefused) else _LONGEST_PAUSE
-                pause = min(0.5 * 2.0 ** min(self._failures, 10), longest)
+                pause = doubling_pause(self._failures, longest)
                 log.warning("imap.failed", channel=self._host.name, reason=str(error), retry_after=pause)
                 self._host.report("mailbox", str(error))
                 first_start, self._failures = False, self._failures + 1
@@ -101,7 +116,7 @@ class Mailbox:
         for uid in new:
             await self._take(connection, uid)
         for uid in self._cursor.owed:
-            if self._retries.get(uid, (0.0, 0.0))[0] <= self._host.clock.now():
+            if uid not in self._retries or self._retries[uid].at <= self._host.clock.now():
                 await self._take(connection, uid)
         return bool(new)
 
@@ -125,12 +140,12 @@ class Mailbox:
 
     async def _pass(self, uid: int, *, owed: bool) -> None:
         cursor, now = self._cursor, self._host.clock.now()
-        _, waited = self._retries.pop(uid, (0.0, 0.125))
+        last = self._retries.pop(uid, None)
         still_owed = [each for each in cursor.owed if each != uid]
         if owed:
-            wait = min(waited * 4, _LONGEST_RETRY)
+            wait = min(last.wait * 4, _LONGEST_RETRY) if last else _FIRST_RETRY
             log.warning("mail.postponed", channel=self._host.name, uid=uid, retry_after=wait)
-            self._retries[uid] = (now + wait, wait)
+            self._retries[uid] = _Retry(now + wait, wait)
             still_owed.append(uid)
         moved_at = cursor.moved_at if still_owed else now  # a rescan must reach back to what is owed
         await self._save(replace(cursor, uid=max(cursor.uid, uid), owed=tuple(still_owed), moved_at=moved_at))
@@ -165,7 +180,7 @@ class Mailbox:
         return False
 
     async def _save(self, cursor: Cursor) -> None:
-        await self._host.remember(self._key, msgspec.json.encode(cursor).decode())
+        await self._host.remember(self._key, to_json(cursor))
         self._cursor = cursor
 
 

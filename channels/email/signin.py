@@ -1,6 +1,8 @@
-"""Signing in, for SMTP and IMAP alike."""
+"""Connecting and signing in, for SMTP and IMAP alike."""
 
+import ssl
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import TypeVar
 
 from channels.tokens import DeadToken, TokenKeeper, TokenUnavailable
@@ -8,6 +10,12 @@ from channels.tokens import DeadToken, TokenKeeper, TokenUnavailable
 #: Seconds. Providers lock a mailbox that keeps failing to sign in, or keeps pushing.
 COOL_OFF = 60.0
 T = TypeVar("T")
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Reads the system's certificates from disk, so it is not called on the event loop."""
+    return ssl.create_default_context()
 
 
 def password_fix(server: str) -> str:

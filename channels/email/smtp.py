@@ -2,17 +2,15 @@
 
 import asyncio
 import re
-import ssl
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import cache
 
 import aiosmtplib
 
 from channels.email import threads
 from channels.email.addresses import domain_of
 from channels.email.settings import SmtpSettings
-from channels.email.signin import COOL_OFF, password_fix, with_token
+from channels.email.signin import COOL_OFF, password_fix, tls_context, with_token
 from channels.messages import Refused, RetryLater, SendResult, Sent, Unknown
 from channels.tokens import DeadToken, TokenKeeper, TokenUnavailable
 
@@ -29,12 +27,6 @@ _THROTTLED = re.compile(
     re.IGNORECASE,
 )
 _NOT_SIGNED_IN = re.compile(r"\brelay(?:ing)?\b|authentication (?:is )?required", re.IGNORECASE)
-
-
-@cache
-def tls_context() -> ssl.SSLContext:
-    """Reads the system's certificates from disk, so it is not called on the event loop."""
-    return ssl.create_default_context()
 
 
 class Smtp:

@@ -4,7 +4,7 @@ Providers rewrite Message-ID and clients drop headers, so the id also ends Refer
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from channels.email.headers import Headers
@@ -97,22 +97,30 @@ def named(
 
     `quoted` are the tokens in the quoted parent's own text, and `quoted_deeper` those in what it quotes in turn.
     """
-    chain = lineage.chain
-    in_chain = [token_in(each) for each in chain]
-    parents = lineage.replied_to or chain[-1:]
-    echoes = [found for each in parents for found in (*tokens_in(each), *provider_ids(each))]
-    if chain and in_chain[-1]:
-        echoes += tokens_in(" ".join(lineage.references[-1:]))
-    elif len(chain) > 1 and in_chain[-2] and in_chain.count(in_chain[-2]) == 1:
-        # The parent's id was rewritten, and this ended its References. Seen twice, our Message-ID has survived,
-        # and the parent is somebody's later mail.
-        echoes.append(in_chain[-2])
-    older = [found for each in reversed(chain) for found in (*tokens_in(each), *provider_ids(each))]
+    echoes = _echoed_in_headers(lineage)
+    older = _our_ids_in(reversed(lineage.chain))
     older += [*quoted[1:], *quoted_deeper]
-    in_references = set(in_chain)
+    in_references = {token_in(each) for each in lineage.chain}
     echoes += [token for token in quoted[:1] if token not in in_references]
     # A subject is handed down a whole thread, so it counts only for a token that nothing shows to be older.
     seen = {*older, *quoted}
     echoes += [token for token in tokens_in(subject) if token not in seen]
     unique = dict.fromkeys(echoes)
     return tuple(unique), tuple(each for each in dict.fromkeys(older) if each not in unique)
+
+
+def _echoed_in_headers(lineage: Lineage) -> list[str]:
+    chain = lineage.chain
+    tokens = [token_in(each) for each in chain]
+    echoes = _our_ids_in(lineage.replied_to or chain[-1:])
+    if chain and tokens[-1]:
+        echoes += tokens_in(" ".join(lineage.references[-1:]))
+    elif len(chain) > 1 and tokens[-2] and tokens.count(tokens[-2]) == 1:
+        # The parent's id was rewritten, and this ended its References. Seen twice, our Message-ID has survived,
+        # and the parent is somebody's later mail.
+        echoes.append(tokens[-2])
+    return echoes
+
+
+def _our_ids_in(message_ids: Iterable[str]) -> list[str]:
+    return [found for each in message_ids for found in (*tokens_in(each), *provider_ids(each))]

@@ -21,6 +21,10 @@ _SETUP_FAULTS = {
     "missing_scope": "the app lacks a scope; add it and reinstall the app",
 }
 _UNSURE = ("internal_error", "fatal_error", "request_timeout")
+#: Seconds between tries while a set-up fault lasts.
+_UNTIL_MENDED = 10.0
+#: Seconds before its 12 hours end at which a rotating token is renewed.
+_ROTATE_AHEAD = 7200
 
 
 class SlackError(Unavailable):
@@ -31,10 +35,12 @@ class SlackError(Unavailable):
 
     def failure(self) -> RetryLater | Refused | Unknown:
         if self.code in _SETUP_FAULTS:
-            return RetryLater(str(self), 10.0)
+            return RetryLater(str(self), _UNTIL_MENDED)
         if self.status in (429, 503) or self.code in ("ratelimited", "service_unavailable"):
             return RetryLater(str(self), self.retry_after)
-        return Unknown(str(self)) if self.status >= 500 or self.code in _UNSURE or not self.code else Refused(str(self))
+        if self.status >= 500 or self.code in _UNSURE or not self.code:
+            return Unknown(str(self))
+        return Refused(str(self))
 
 
 class Api:
@@ -45,20 +51,26 @@ class Api:
         self._rotating: TokenKeeper | None = None
         if settings.refresh_token:
             login = settings.model_dump(include={"client_id", "client_secret", "refresh_token"})
-            rotation = OAuthSettings(token_url=f"{settings.api_base}/oauth.v2.access", refresh_ahead=7200, **login)
+            token_url = f"{settings.api_base}/oauth.v2.access"
+            rotation = OAuthSettings(token_url=token_url, refresh_ahead=_ROTATE_AHEAD, **login)
             self._rotating = oauth_keeper(rotation, host.http, host)
 
     async def token(self) -> str:
         return await self._rotating.token() if self._rotating else self._fixed
 
     async def call(self, method: str, **arguments: Any) -> Fields:
+        if not self._rotating:
+            return await self.call_with(self._fixed, method, **arguments)
+
         async def request(token: str) -> Fields:
             try:
                 return await self.call_with(token, method, **arguments)
             except SlackError as error:
-                raise DeadToken if self._rotating and error.code in _DEAD_TOKEN else error from None
+                if error.code in _DEAD_TOKEN:
+                    raise DeadToken from None
+                raise
 
-        return await (self._rotating.call(request) if self._rotating else request(self._fixed))
+        return await self._rotating.call(request)
 
     async def call_with(self, token: str, method: str, **arguments: Any) -> Fields:
         given = {name: value for name, value in arguments.items() if value is not None}
@@ -66,9 +78,14 @@ class Api:
         try:
             answer = await self.client.api_call(method, headers={"Authorization": f"Bearer {token}"}, **body)
         except SlackApiError as error:
-            response = error.response
-            data, wait = getattr(response, "data", None), str(response.headers.get("Retry-After", ""))
-            code = re.sub(r"\W", "", str(data.get("error", "")))[:60] if isinstance(data, dict) else ""
-            status = getattr(response, "status_code", None) or response.status
-            raise SlackError(code, status, float(wait) if wait.isdecimal() else 0.0) from None
+            raise _error_in(error.response) from None
         return dict(answer.data) if isinstance(answer.data, dict) else {}
+
+
+def _error_in(response: Any) -> SlackError:
+    """The SDK gives its own response, or aiohttp's if the body was not JSON."""
+    data = getattr(response, "data", None)
+    code = re.sub(r"\W", "", str(data.get("error", "")))[:60] if isinstance(data, dict) else ""
+    status = getattr(response, "status_code", None) or response.status
+    wait = str(response.headers.get("Retry-After", ""))
+    return SlackError(code, status, float(wait) if wait.isdecimal() else 0.0)

@@ -1,5 +1,4 @@
 import re
-from typing import Any
 
 from aiohttp import web
 
@@ -15,6 +14,7 @@ from channels.slack.text import escaped, rendered
 
 _SIGNED = re.compile(r"[0-9]{1,12} v0=[0-9a-f]{64}")
 _FILE_DOMAINS = ("slack.com", "slack-files.com", "slack-edge.com")
+_LONGEST_SECTION = 3000
 
 
 class Slack(Channel[SlackSettings]):
@@ -92,9 +92,7 @@ class Slack(Channel[SlackSettings]):
         return Sent((where,), where if message.buttons else "")
 
     async def _send_file(self, message: Outbound, file: Media) -> Sent:
-        channel = message.chat or string(
-            part(await self._api.call("conversations.open", users=message.user), "channel"), "id"
-        )
+        channel = message.chat or await self._direct_channel(message.user)
         slot = await self._api.call("files.getUploadURLExternal", filename=file.name, length=len(file.data))
         async with self.host.http.post(slot["upload_url"], data=file.data, timeout=TRANSFER, raise_for_status=True):
             pass
@@ -102,9 +100,13 @@ class Slack(Channel[SlackSettings]):
         await self._api.call("files.completeUploadExternal", files=listed, channel_id=channel, thread_ts=thread)
         return Sent()
 
+    async def _direct_channel(self, user: str) -> str:
+        """A post may name a user, and a file may not."""
+        return string(part(await self._api.call("conversations.open", users=user), "channel"), "id")
+
 
 def _blocks(message: Outbound) -> list[Fields]:
-    def plain(words: str) -> dict[str, Any]:
+    def plain(words: str) -> Fields:
         return {"type": "plain_text", "text": words, "emoji": False}
 
     buttons = [
@@ -117,4 +119,7 @@ def _blocks(message: Outbound) -> list[Fields]:
         }
         for button in message.buttons
     ]
-    return [{"type": "section", "text": plain(message.text[:3000])}, {"type": "actions", "elements": buttons}]
+    return [
+        {"type": "section", "text": plain(message.text[:_LONGEST_SECTION])},
+        {"type": "actions", "elements": buttons},
+    ]

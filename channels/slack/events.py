@@ -12,7 +12,7 @@ from slack_bolt.response import BoltResponse
 
 from channels.base import Host, Malformed
 from channels.fields import Fields, part, parts, string
-from channels.messages import Attachment, Inbound
+from channels.messages import UNKNOWN_ECHO, Attachment, Inbound
 from channels.slack.api import Api
 from channels.slack.settings import SlackSettings
 from channels.slack.text import typed
@@ -98,7 +98,7 @@ class Events:
         thread = string(part(body, "message"), "thread_ts")
         context = {"thread": thread} if thread else {}
         await self._host.accept(
-            Inbound(id=click, sender=user, chat=chat, text=answer, echoes=(card or "-",), context=context)
+            Inbound(id=click, sender=user, chat=chat, text=answer, echoes=(card or UNKNOWN_ECHO,), context=context)
         )
         await ack()
 
@@ -113,7 +113,10 @@ class Events:
 
     async def _bot_user(self, body: Fields) -> str:
         named = [string(each, "user_id") for each in parts(body, "authorizations") if each.get("is_bot")]
-        self._bot = next(iter(named), self._bot) or string(await self._api.call("auth.test"), "user_id")
+        if named:
+            self._bot = named[0]
+        if not self._bot:
+            self._bot = string(await self._api.call("auth.test"), "user_id")
         return self._bot
 
 

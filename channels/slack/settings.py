@@ -21,8 +21,10 @@ class SlackSettings(ChannelSettings):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if not (self.app_token if self.uses_socket else self.signing_secret):
+        way_in = self.app_token if self.uses_socket else self.signing_secret
+        if not way_in:
             raise ValueError("add `signing_secret` for the Events API, or `app_token` for Socket Mode")
-        if not (self.client_id and self.client_secret if self.refresh_token else self.bot_token):
+        way_out = (self.client_id, self.client_secret) if self.refresh_token else (self.bot_token,)
+        if not all(way_out):
             raise ValueError("add `bot_token`; or for token rotation, `client_id`, `client_secret` and `refresh_token`")
         return self

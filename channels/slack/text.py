@@ -26,6 +26,9 @@ def typed(text: str, bot: str) -> str:
         target, label = found[1], found[2] or ""
         if target == f"@{bot}":
             return ""
-        return f"#{label or target[1:]}" if target.startswith("#") else label if label and label in target else target
+        if target.startswith("#"):
+            return f"#{label or target[1:]}"
+        # Slack links what looks like an address: a typed shop.example arrives as <http://shop.example|shop.example>.
+        return label if label and label in target else target
 
     return _ANGLED.sub(readable, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()

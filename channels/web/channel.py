@@ -38,7 +38,8 @@ def _origin(value: str) -> str:
     if not (found := _ORIGIN.fullmatch(value.lower())):
         raise ValueError("write a scheme and a host, with no path and no *, such as https://www.shop.example")
     scheme, host, port = found.groups("")
-    return f"{scheme}://{host}{'' if (scheme, port) in (('http', ':80'), ('https', ':443')) else port}"
+    is_usual_port = (scheme, port) in (("http", ":80"), ("https", ":443"))
+    return f"{scheme}://{host}" if is_usual_port else f"{scheme}://{host}{port}"
 
 
 def _long_enough(secret: SecretStr) -> SecretStr:
@@ -102,8 +103,10 @@ class Web(Channel[WebSettings]):
         # Errors are not left to the router: without these headers, a page on another origin could not read them.
         try:
             status, answer = await self._answer(request, path, body)
-        except (Forbidden, Malformed) as error:
-            status, answer = 403 if isinstance(error, Forbidden) else 400, {"error": str(error)}
+        except Forbidden as error:
+            status, answer = 403, {"error": str(error)}
+        except Malformed as error:
+            status, answer = 400, {"error": str(error)}
         except OSError as error:
             log.error("store.unavailable", channel=self.host.name, reason=str(error))
             status, answer = 503, {"error": "the store is unavailable; send the same request again"}
@@ -160,6 +163,7 @@ class Web(Channel[WebSettings]):
         quoted = await transcript.find("gateway", posted.quote) if posted.quote else None
         quote = Quote(quoted.id, quoted.text[:_EXCERPT]) if quoted else None
         line = Line(id=posted.id, author="user", text=posted.text, quote=quote)
+        quoted_text = quoted.text if quoted else ""  # empty for an id that names no line
         await transcript.stage(line)
         await self.host.accept(
             Inbound(
@@ -170,7 +174,7 @@ class Web(Channel[WebSettings]):
                 # An "ok" from a page that was offline must not answer a request that it had not shown yet.
                 written_at=None if posted.seen is None else await transcript.behind_since(posted.seen),
                 echoes=(posted.quote,) if posted.quote else (),
-                quote=quoted.text if quoted else "" if posted.quote else None,
+                quote=quoted_text if posted.quote else None,
                 context={"line": posted.id},
             )
         )

@@ -50,7 +50,8 @@ class Identities:
             identity = msgspec.json.decode(base64.urlsafe_b64decode(token.split(".")[1] + "=="), type=Identity)
         except (ValueError, IndexError, RecursionError) as error:
             raise Forbidden(f"the token needs the claims `sub` (a string) and `exp`: {error}") from None
-        if by_site == identity.user.lower().startswith(VISITOR):
+        is_visitor = identity.user.lower().startswith(VISITOR)
+        if (by_site and is_visitor) or not (by_site or is_visitor):
             raise Forbidden(f"ids that start with {VISITOR} are the gateway's own; sign another `sub`")
         if not identity.user.isprintable() or identity.user != identity.user.strip():
             raise Forbidden("`sub` may hold no control character, and no space at either end")
@@ -68,8 +69,10 @@ class Identities:
 
 def _is_signed(token: str, key: str | None) -> bool:
     """The header is never read, so a token has no say in the algorithm."""
+    if not key or not token.isascii():
+        return False
     signed, _, signature = token.rpartition(".")
-    return bool(key) and token.isascii() and hmac.compare_digest(signature, _signature(signed, key or ""))
+    return hmac.compare_digest(signature, _signature(signed, key))
 
 
 def _signature(signed: str, key: str) -> str:

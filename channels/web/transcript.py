@@ -17,6 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from channels.base import Host
+from channels.fields import to_json
 from channels.messages import Button
 
 KEPT_FOR = 30 * 86_400.0
@@ -79,7 +80,8 @@ class Transcript:
                 return known
             now = self._host.clock.now()
             # Numbers start from the time, so that a cursor into an expired transcript lies before all of the next.
-            line.seq, line.at = head.last + 1 if head.last else int(now * 1000), round(now, 3)
+            line.seq = head.last + 1 if head.last else int(now * 1000)
+            line.at = round(now, 3)
             if await self._append(head, line):
                 grown, self._grown = self._grown, asyncio.Event()
                 grown.set()
@@ -137,9 +139,8 @@ class Transcript:
             return replace(line, quote=None) if line.quote and is_meant(line.quote.id) else line
 
         def change(stored: str | None) -> str:
-            now = _head_of(stored or "{}")
-            left = _Head(now.first, now.latest and left_of(now.latest)) if message_ids is not None else _Head()
-            return msgspec.json.encode(left).decode()
+            head = _Head() if message_ids is None else _head_of(stored or "{}")
+            return to_json(_Head(head.first, head.latest and left_of(head.latest)))
 
         # The head comes last, since a second try finds the lines by it.
         head = await self._head()
@@ -160,7 +161,7 @@ class Transcript:
                 self._keep(f"line/{latest.seq}", latest, life),
                 self._keep(f"id/{latest.author}/{latest.id}", latest.seq, life),
             )
-        mine = msgspec.json.encode(_Head(head.first or line.seq, line)).decode()
+        mine = to_json(_Head(head.first or line.seq, line))
 
         def change(stored: str | None) -> str:
             return stored if stored and _head_of(stored).last != head.last else mine
@@ -193,7 +194,7 @@ class Transcript:
         return await self._host.recall(f"{key}/{self._user}")
 
     async def _keep(self, key: str, value: object, seconds: float) -> None:
-        await self._host.remember(f"{key}/{self._user}", msgspec.json.encode(value).decode(), seconds=seconds)
+        await self._host.remember(f"{key}/{self._user}", to_json(value), seconds=seconds)
 
 
 def _head_of(stored: str) -> _Head:
