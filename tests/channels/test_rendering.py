@@ -39,6 +39,12 @@ def test_a_clients_own_markdown_gets_no_chance_to_swallow_them():
     assert markdown.translate("**注意：**是\n是**“这个”**的") == "注意：是\n是“这个”的"
 
 
+def test_brackets_in_and_around_a_link_stay():
+    text = "[1] [2] [3] [4] [5] [6] [see [a [b]] c](https://x.example) [![d](https://y.example)](https://z.example)"
+    shown = "[1] [2] [3] [4] [5] [6] see [a [b]] c (https://x.example) d (https://y.example) (https://z.example)"
+    assert markdown.translate(text) == shown
+
+
 @pytest.mark.parametrize("text", ["<[](@all)>", '<[](a) href="https://x.example">y', "<[]()font>", "!![a](https://x)"])
 def test_rendering_builds_no_live_tag(text):
     assert not [shown for shown in everywhere(f"**x** {text}") if re.search(r"<(@|a\s|font)|!\[", shown)]
