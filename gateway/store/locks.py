@@ -80,6 +80,7 @@ class _Lease:
         while is_held and not scope.expired():
             left = self._until - time.time()
             scope.reschedule(asyncio.get_running_loop().time() + left)
+            # Renew once a third of it has passed, and after a failure in quick steps.
             await asyncio.sleep(max(left - LEASE * 2 / 3, LEASE / 24))
             with suppress(StoreUnavailable, TimeoutError):
                 async with asyncio.timeout(LEASE / 3):

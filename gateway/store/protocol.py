@@ -12,7 +12,15 @@ from msgspec import Struct
 NEVER = 1e18
 #: Entries whose keys start with this can be read in order.
 LISTED = "list/"
+#: Sorts behind any character of a key.
+LAST = chr(0x10FFFF)
 Page = list[tuple[str, str]]
+
+
+def page_bounds(prefix: str, after: str, *, descending: bool) -> tuple[str, str]:
+    """The keys of a `page` lie strictly between these."""
+    low, high = prefix, prefix + LAST
+    return (low, min(after or high, high)) if descending else (max(after, low), high)
 
 
 class StoreUnavailable(OSError):

@@ -22,10 +22,12 @@ from gateway.store.protocol import (
     StoredFile,
     StoredKey,
     StoreUnavailable,
+    page_bounds,
 )
 from gateway.store.redis_link import SHARDS, Link, shard_of
 from gateway.store.redis_node import Node
 
+#: What a script answers while this node's lease has run out.
 _LAPSED = -1
 _decode_input = msgspec.json.Decoder(Input).decode
 
@@ -37,12 +39,12 @@ class RedisStore:
         self.on_input: Callable[[str, Input], None] = lambda conversation, pending: None
         self._link = link
         self._node = Node(link, lambda conversation, pending: self.on_input(conversation, pending))
-        #: The spell in which each claim was last confirmed.
+        #: The term of this node's lease in which each claim was last confirmed.
         self._claims: dict[str, int] = {}
 
     @classmethod
     async def open(cls, url: str, *, serving: bool = True) -> Self:
-        self = cls(await Link.open(url, ids.new_id()[:12]))
+        self = cls(await Link.open(url, ids.short_id()))
         if serving:
             await self._node.join()
         return self
@@ -59,7 +61,7 @@ class RedisStore:
         return await self._confirmed("claim", conversation)
 
     async def holds(self, conversation: str) -> bool:
-        is_sure = self._node.is_surely_alive and self._claims.get(conversation) == self._node.spell
+        is_sure = self._node.is_surely_alive and self._claims.get(conversation) == self._node.term
         return is_sure or await self._confirmed("holds", conversation)
 
     async def release(self, conversation: str) -> None:
@@ -92,10 +94,8 @@ class RedisStore:
         # Room for other nodes' conversations, and for shards that hold more than their share.
         each = 2 * limit * self.nodes // len(SHARDS) + 16
         answers = await self._on_every_shard("due", repr(now), each)
-        lists = [
-            sorted((float(score), name) for score, name in chain(*rows))[:limit] for rows in zip(*answers, strict=True)
-        ]
-        return list(dict.fromkeys(name.decode() for _, name in chain(*lists)))
+        timers, waiting = (_oldest(by_shard, limit) for by_shard in zip(*answers, strict=True))
+        return list(dict.fromkeys([*timers, *waiting]))
 
     async def get(self, key: str) -> str | None:
         value = await self._link.send("HGET", shard_of(key) + "entries", key)
@@ -108,8 +108,7 @@ class RedisStore:
         return bool(await self._link.run(shard_of(entry.key), "swap", _wire(entry), expected))
 
     async def page(self, prefix: str, after: str = "", limit: int = 100, *, descending: bool = False) -> Page:
-        low, high = prefix, prefix + chr(0x10FFFF)
-        bounds = (low, min(after or high, high)) if descending else (max(after, low), high)
+        bounds = page_bounds(prefix, after, descending=descending)
         rows = sorted(chain(*await self._on_every_shard("page", *bounds, limit, descending)), reverse=descending)
         return [(key.decode(), value.decode()) for key, value in rows[:limit]]
 
@@ -155,30 +154,28 @@ class RedisStore:
 
     async def _prune_entries(self, shard: str, now: float) -> None:
         skip = 0
-        while rows := [
-            (key.decode(), by.decode()) for key, by in await self._link.run(shard, "expired", repr(now), skip)
-        ]:
+        while expired := await self._link.run(shard, "expired", repr(now), skip):
+            rows = [(key.decode(), keeper.decode()) for key, keeper in expired]
             timers = await asyncio.gather(*(self._link.send("ZSCORE", shard_of(by) + "timers", by) for _, by in rows))
             gone = [key for (key, _), timer in zip(rows, timers, strict=True) if timer is None]
             await self._link.run(shard, "expire", repr(now), gone)
             skip += len(rows) - len(gone)
 
     async def _put_all(self, entries: Sequence[Entry]) -> None:
-        puts = [
-            self._link.run(shard_of(key), "put", _wire(entry)) for key, entry in {e.key: e for e in entries}.items()
-        ]
+        latest = {entry.key: entry for entry in entries}
+        puts = [self._link.run(shard_of(key), "put", _wire(entry)) for key, entry in latest.items()]
         if len(puts) == 1:
             await puts[0]
         elif puts:
             await asyncio.gather(*puts)
 
     async def _confirmed(self, operation: str, conversation: str) -> bool:
-        spell = self._node.spell
+        term = self._node.term
         if (answer := await self._run(operation, conversation)) == _LAPSED:
             await self._node.beat()
-            spell, answer = self._node.spell, await self._run(operation, conversation)
+            term, answer = self._node.term, await self._run(operation, conversation)
         if _unless_lapsed(answer):
-            self._claims[conversation] = spell
+            self._claims[conversation] = term
         else:
             self._claims.pop(conversation, None)
         return bool(answer)
@@ -188,6 +185,11 @@ class RedisStore:
 
     async def _on_every_shard(self, operation: str, *arguments: Any) -> list[Any]:
         return await asyncio.gather(*(self._link.run(shard, operation, *arguments) for shard in SHARDS))
+
+
+def _oldest(by_shard: Sequence[list[tuple[bytes, bytes]]], limit: int) -> list[str]:
+    rows = sorted((float(score), name) for score, name in chain(*by_shard))
+    return [name.decode() for _, name in rows[:limit]]
 
 
 def _unless_lapsed(answer: int) -> int:

@@ -14,6 +14,7 @@ from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
+from gateway.store.batching import Batcher
 from gateway.store.protocol import StoreRefused, StoreUnavailable
 
 FORMAT = 1
@@ -34,8 +35,7 @@ class Link:
     def __init__(self, client: Redis | RedisCluster, node: str) -> None:
         self.client = client
         self.node = node
-        self._waiting: list[tuple[tuple[Any, ...], asyncio.Future[Any]]] = []
-        self._flushing: asyncio.Task[None] | None = None
+        self._commands = Batcher(self._answers_to)
 
     @classmethod
     async def open(cls, url: str, node: str) -> Self:
@@ -65,32 +65,14 @@ class Link:
 
     def send(self, *command: Any) -> asyncio.Future[Any]:
         """Commands that come while others are on their way share the next round trip, and so Redis's next fsync."""
-        done = asyncio.get_running_loop().create_future()
-        self._waiting.append((command, done))
-        if self._flushing is None:
-            self._flushing = asyncio.create_task(self._flush())
-        return done
+        return self._commands.add(command)
 
     async def close(self) -> None:
-        if self._flushing:
-            await self._flushing
+        await self._commands.finish()
         await self.client.aclose()
 
-    async def _flush(self) -> None:
-        try:
-            while self._waiting:
-                batch, self._waiting = self._waiting, []
-                for (_, done), result in zip(batch, await self._execute([c for c, _ in batch]), strict=True):
-                    if done.cancelled():
-                        continue
-                    if isinstance(result, exceptions.NoScriptError):
-                        done.set_exception(result)
-                    elif isinstance(result, Exception):
-                        done.set_exception(StoreUnavailable(f"Redis: {type(result).__name__}: {str(result)[:80]}"))
-                    else:
-                        done.set_result(result)
-        finally:
-            self._flushing = None
+    async def _answers_to(self, commands: list[tuple[Any, ...]]) -> list[Any]:
+        return [_unavailable(each) if isinstance(each, Exception) else each for each in await self._execute(commands)]
 
     async def _execute(self, commands: list[tuple[Any, ...]]) -> list[Any]:
         try:
@@ -107,11 +89,11 @@ class Link:
 
     async def _check_durability(self) -> None:
         client = self.client
+        servers: list[dict[str, Any]] = [{}]
         if isinstance(client, RedisCluster):
             await client.initialize()
-        for target in (
-            [{"target_nodes": node} for node in client.get_primaries()] if isinstance(client, RedisCluster) else [{}]
-        ):
+            servers = [{"target_nodes": node} for node in client.get_primaries()]
+        for target in servers:
             facts = await client.execute_command("INFO", **target)
             if not facts.get("aof_enabled"):
                 raise StoreRefused(
@@ -131,6 +113,12 @@ class Link:
         await self.client.set(key, FORMAT, nx=True)
         if (found := int(await self.client.get(key) or FORMAT)) > FORMAT:
             raise StoreRefused(f"this Redis has format {found}, and this Replyline knows up to {FORMAT}; upgrade it")
+
+
+def _unavailable(error: Exception) -> Exception:
+    if isinstance(error, exceptions.NoScriptError):  # `run` mends this one
+        return error
+    return StoreUnavailable(f"Redis: {type(error).__name__}: {str(error)[:80]}")
 
 
 async def _exchange(connection: Any, commands: list[tuple[Any, ...]]) -> list[Any]:

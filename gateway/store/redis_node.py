@@ -21,7 +21,7 @@ class Node:
     def __init__(self, link: Link, on_input: Callable[[str, Input], None]) -> None:
         self.count, self.backlog = 1, 0
         #: Rises whenever the lease has lapsed, after which any claim may have gone to another node.
-        self.spell = 0
+        self.term = 0
         self._link = link
         self._on_input = on_input
         self._sure_until = 0.0
@@ -49,7 +49,7 @@ class Node:
         beats = (self._link.run(shard, "beat", LEASE * 1000) for shard in SHARDS)
         answers = await asyncio.gather(*beats, return_exceptions=True)
         if any(isinstance(answer, BaseException) or answer[0] for answer in answers):
-            self.spell += 1
+            self.term += 1
         if error := next((answer for answer in answers if isinstance(answer, BaseException)), None):
             raise error
         _, counts, backlogs = zip(*answers, strict=True)

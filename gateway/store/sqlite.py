@@ -12,7 +12,9 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from gateway.store import sqlite_file, sqlite_parts
+from gateway.store.batching import Batcher
 from gateway.store.protocol import (
+    LAST,
     Commit,
     Conflict,
     Entry,
@@ -22,6 +24,7 @@ from gateway.store.protocol import (
     Part,
     StoreRefused,
     StoreUnavailable,
+    page_bounds,
 )
 from gateway.store.sqlite_batch import Arrival, Swap, Write, write_all
 
@@ -74,15 +77,14 @@ class SqliteStore:
         self._positions = itertools.count(last + 1)
         self._write_thread = ThreadPoolExecutor(1, "sqlite-write")
         self._read_thread = ThreadPoolExecutor(1, "sqlite-read")
-        self._waiting: list[tuple[Write, asyncio.Future[Any]]] = []
-        self._flushing: asyncio.Task[None] | None = None
+        self._writes = Batcher(self._store_in_thread)
 
     @classmethod
     async def open(cls, path: Path, *, serving: bool = True) -> Self:
         return await asyncio.to_thread(cls, path, serving)
 
     async def accept(self, conversation: str, key: str, body: str, now: float, *, urgent: bool = False) -> Input | None:
-        accepted: Input | None = await self._write(Arrival(conversation, key, body, now, urgent))
+        accepted: Input | None = await self._writes.add(Arrival(conversation, key, body, now, urgent))
         return accepted
 
     async def claim(self, conversation: str) -> bool:
@@ -102,17 +104,16 @@ class SqliteStore:
         return int((await self._read("SELECT count(*) FROM inbox", ()))[0])
 
     async def commit(self, commit: Commit) -> None:
-        await self._write(commit)
+        await self._writes.add(commit)
 
     async def put(self, entry: Entry) -> None:
-        await self._write(entry)
+        await self._writes.add(entry)
 
     async def swap(self, entry: Entry, expected: str | None) -> bool:
-        return bool(await self._write(Swap(entry, expected)))
+        return bool(await self._writes.add(Swap(entry, expected)))
 
     async def page(self, prefix: str, after: str = "", limit: int = 100, *, descending: bool = False) -> Page:
-        low, high = prefix, prefix + chr(0x10FFFF)
-        bounds = (low, min(after or high, high)) if descending else (max(after, low), high)
+        bounds = page_bounds(prefix, after, descending=descending)
         (rows,) = await self._read(_PAGE.format("DESC" if descending else ""), (*bounds, limit))
         return sorted(msgspec.json.decode(rows, type=Page), reverse=descending)
 
@@ -147,14 +148,14 @@ class SqliteStore:
 
     async def conversations(self, prefix: str) -> AsyncIterator[str]:
         statement = f"SELECT json_group_array(conversation) FROM ({sqlite_parts.CONVERSATIONS})"
-        (keys,) = await self._read(statement, {"low": prefix, "high": prefix + sqlite_parts.LAST})
+        (keys,) = await self._read(statement, {"low": prefix, "high": prefix + LAST})
         for key in msgspec.json.decode(keys):
             yield key
 
     async def entries(self, prefix: str) -> AsyncIterator[Entry]:
         low: str | None = prefix
         while low is not None:
-            (rows,) = await self._read(sqlite_parts.ENTRIES, (low, prefix + sqlite_parts.LAST))
+            (rows,) = await self._read(sqlite_parts.ENTRIES, (low, prefix + LAST))
             low = None
             for entry in sorted(msgspec.json.decode(rows, type=list[Entry])):
                 low = entry.key + "\0"
@@ -179,8 +180,7 @@ class SqliteStore:
             await asyncio.sleep(0.2)  # a backup may be reading
 
     async def close(self) -> None:
-        if self._flushing:
-            await self._flushing
+        await self._writes.finish()
         for thread in (self._read_thread, self._write_thread):
             await asyncio.to_thread(thread.shutdown)
         await asyncio.to_thread(self._connections.close)
@@ -191,28 +191,8 @@ class SqliteStore:
     async def _execute(self, statement: str, *parameters: Any) -> int:
         return await _in_thread(self._write_thread, lambda: self._writer.execute(statement, parameters).rowcount)
 
-    def _write(self, write: Write) -> asyncio.Future[Any]:
-        done = asyncio.get_running_loop().create_future()
-        self._waiting.append((write, done))
-        if self._flushing is None:
-            self._flushing = asyncio.create_task(self._flush())
-        return done
-
-    async def _flush(self) -> None:
-        try:
-            while self._waiting:
-                batch, self._waiting = self._waiting, []
-                writes = [write for write, _ in batch]
-                results = await asyncio.get_running_loop().run_in_executor(self._write_thread, self._store, writes)
-                for (_, done), result in zip(batch, results, strict=True):
-                    if done.cancelled():
-                        continue
-                    if isinstance(result, Exception):
-                        done.set_exception(result)
-                    else:
-                        done.set_result(result)
-        finally:
-            self._flushing = None
+    def _store_in_thread(self, writes: list[Write]) -> asyncio.Future[list[Any]]:
+        return asyncio.get_running_loop().run_in_executor(self._write_thread, self._store, writes)
 
     def _store(self, writes: list[Write]) -> list[Any]:
         try:

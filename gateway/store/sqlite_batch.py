@@ -41,10 +41,12 @@ def write_all(db: sqlite3.Connection, writes: Sequence[Write], positions: Iterat
         _commit(db, commits)
         entries = chain((write for write in writes if isinstance(write, Entry)), *(c.entries for c in commits))
         latest = {entry.key: entry for entry in entries}
-        results = [
-            next(arrivals) if isinstance(write, Arrival) else _swap(db, write, latest) if type(write) is Swap else None
-            for write in writes
-        ]
+        results: list[Input | bool | None] = []
+        for write in writes:
+            if isinstance(write, Arrival):
+                results.append(next(arrivals))
+            else:
+                results.append(_swap(db, write, latest) if isinstance(write, Swap) else None)
         kept = [entry for entry in latest.values() if entry.value is not None]
         _run(db, "INSERT OR REPLACE INTO entries VALUES {}", kept)
         _run(db, "DELETE FROM entries WHERE key IN (VALUES {})", [(k,) for k, e in latest.items() if e.value is None])

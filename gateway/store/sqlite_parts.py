@@ -7,13 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 from gateway.store import sqlite_file
-from gateway.store.protocol import Entry, Part, StoredConversation, StoredEntry, StoredFile, StoredKey
+from gateway.store.protocol import LAST, Entry, Part, StoredConversation, StoredEntry, StoredFile, StoredKey
 
 CONVERSATIONS = """SELECT conversation FROM events WHERE seq = 1 AND conversation >= :low AND conversation < :high
     UNION SELECT conversation FROM inbox WHERE conversation >= :low AND conversation < :high"""
 ENTRIES = """SELECT json_group_array(json_array(key, value, expires_at, conversation)) FROM (
     SELECT * FROM entries WHERE key >= ? AND key < ? ORDER BY key LIMIT 500)"""
-LAST = chr(0x10FFFF)
 
 
 def dump(path: Path) -> Generator[list[Part], None, None]:
