@@ -2,6 +2,7 @@
 
 import msgspec
 
+from gateway.clock import DAY
 from gateway.services import Services
 from gateway.store import locks
 
@@ -12,7 +13,7 @@ async def spent_today(services: Services, agent: str, tokens: int, cost: float) 
         return msgspec.json.encode((before[0] + tokens, before[1] + cost)).decode() if tokens else stored
 
     key = f"spent/{agent}/{services.local():%Y-%m-%d}"
-    return _totals(await locks.update(services.store, key, added, services.clock.now() + 2 * 86_400))
+    return _totals(await locks.update(services.store, key, added, services.clock.now() + 2 * DAY))
 
 
 def _totals(stored: str | None) -> tuple[int, float]:

@@ -7,14 +7,15 @@ from agents.tools.failure import ToolFailure
 from agents.tools.sources.base import Attempt, Source
 from gateway.clock import Clock
 
-DELAYS, DROPPED = (0.1, 2.0), 0.1
+_DELAY_SECONDS = (0.1, 2.0)
+_SHARE_DROPPED = 0.1
 
 
 def unreliable(source: Source, clock: Clock) -> Source:
     async def attempt_once(arguments: dict[str, Any], attempt: Attempt) -> Any:
-        await clock.sleep(random.uniform(*DELAYS))
+        await clock.sleep(random.uniform(*_DELAY_SECONDS))
         result = await source(arguments, attempt)
-        if random.random() < DROPPED:  # after the call, which is the hard case
+        if random.random() < _SHARE_DROPPED:  # after the call, which is the hard case
             raise ToolFailure("unreachable", "the response was dropped by --chaos", transient=True, uncertain=True)
         return result
 

@@ -4,6 +4,8 @@ import asyncio
 import time
 from contextlib import suppress
 
+DAY = 86_400.0
+
 
 class Clock:
     def now(self) -> float:

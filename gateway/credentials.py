@@ -39,7 +39,9 @@ class Credential:
             try:
                 return await request({**self._headers, "Authorization": f"Bearer {token}"})
             except ToolFailure as failure:
-                raise DeadToken if failure.problem.kind == "unauthorized" else failure from None
+                if failure.problem.kind == "unauthorized":
+                    raise DeadToken from None
+                raise
 
         try:
             return await (self.tokens.call(with_token) if self.tokens else request(self._headers))

@@ -43,10 +43,10 @@ async def use_code(store: Store, code: str, address: str, now: float) -> bool:
     key = f"code/{code.upper()}"
     if (stored := await store.get(key)) is None:
         return False
-    until, customer, user = stored.split("\n")
-    if now > float(until) or not (
-        user == address or (not user and await store.swap(Entry(key, stored + address, float(until)), stored))
-    ):
+    until, customer, used_by = stored.split("\n")
+    if now > float(until) or used_by not in ("", address):
         return False
+    if not used_by and not await store.swap(Entry(key, stored + address, float(until)), stored):
+        return False  # another address was quicker
     await link(store, address, customer)
     return True

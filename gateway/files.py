@@ -18,8 +18,10 @@ from gateway.retention import ages
 from gateway.services import Services
 
 MOST_IN_MESSAGE = 20
+#: Seconds to wait after each attempt. None follows the last.
 _RETRY_WAITS = (1.0, 2.0, None)
-_UNKNOWN = ("", "application/octet-stream")
+_FETCH_TIMEOUT = 90.0
+_ANY_BYTES = "application/octet-stream"
 log = structlog.get_logger()
 
 
@@ -31,8 +33,8 @@ async def keep(services: Services, media: Media) -> Attachment:
     with suppress(puremagic.PureError, ValueError):
         sniffed = puremagic.from_string(media.data[:4096], mime=True)
         kind = sniffed if sniffed.startswith("image/") or kind.startswith("image/") else kind
-    if kind in _UNKNOWN:
-        kind = mimetypes.guess_type(media.name)[0] or _UNKNOWN[1]
+    if kind in ("", _ANY_BYTES):
+        kind = mimetypes.guess_type(media.name)[0] or _ANY_BYTES
     file_id = ids.new_id()
     await services.store.put(ages.entry(ages.MEDIA, services.clock.now(), file_id))
     await services.store.put_file(file_id, media.data)
@@ -43,7 +45,9 @@ async def keep(services: Services, media: Media) -> Attachment:
 async def fetch_all(services: Services, channel: Channel[Any], listed: Sequence[Attachment]) -> tuple[Attachment, ...]:
     """One that cannot be had comes back without an id."""
     fetched = [await _fetch(services, channel, each) if each.source else each for each in listed[:MOST_IN_MESSAGE]]
-    return (*fetched, *(Attachment(each.name) for each in listed[MOST_IN_MESSAGE : MOST_IN_MESSAGE + 1]))
+    if len(listed) > MOST_IN_MESSAGE:  # the first that is left out stands for all of them
+        fetched.append(Attachment(listed[MOST_IN_MESSAGE].name))
+    return tuple(fetched)
 
 
 def kept(listed: Sequence[Attachment]) -> tuple[File, ...]:
@@ -63,7 +67,7 @@ async def load(services: Services, files: Sequence[File]) -> tuple[Media, ...]:
 async def _fetch(services: Services, channel: Channel[Any], attachment: Attachment) -> Attachment:
     for wait in _RETRY_WAITS:
         try:
-            async with services.downloads, asyncio.timeout(90):
+            async with services.downloads, asyncio.timeout(_FETCH_TIMEOUT):
                 media = await channel.fetch(attachment.source)
                 return await keep(services, Media(attachment.name or media.name, media.type, media.data))
         except Unavailable as error:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from channels import Arrival, Attachment, Bounce, Inbound, Media
 from gateway import files
 from gateway.conversation import links
-from gateway.conversation.inputs import Message, Report
+from gateway.conversation.inputs import FROM_PLATFORM, Message, Report
 from gateway.places import Place
 from gateway.replies import references
 from gateway.replies.verdict import read_verdict
@@ -28,28 +28,13 @@ class ChannelHost(OwnValues):
         self._allowed = None if allow is None else {*allow, *(self._place(user).user for user in allow)}
 
     async def accept(self, message: Arrival) -> None:
-        now = round(self.clock.now(), 3)
-        once = f"in/{message.id}"
-        body: Message | Report
         if isinstance(message, Inbound):
-            key, body = await self._conversation_of(message), Message(message, now)
+            await self._accept_message(message)
         elif isinstance(message, Bounce):
-            link = await links.follow(self._services.store, self.name, message.echo)
-            key = link.conversation if link and Place.of(link.conversation).channel == self.name else ""
-            body = Report(bounce=replace(message, echo=link.message) if link else None)
-            once = f"bounce/{link.message}" if link else once  # each part of a split message can fail
+            await self._accept_bounce(message)
         else:
-            key, body = self._place(message.user, thread=message.account).key, Report(takeover=message)
-        if key:
-            await self._scheduler.deliver(
-                key, once, msgspec.json.encode(body).decode(), urgent=self._is_urgent(message)
-            )
-        if key and isinstance(message, Inbound) and files.kept(message.attachments):
-            await self.remember(_files_kept(key, message), "1", seconds=links.KEPT_FOR)
-
-    def _is_urgent(self, message: Arrival) -> bool:
-        """Approvers and staff go ahead of new chats."""
-        return not isinstance(message, Inbound) or self._services.people.at(self._place(message.sender)) is not None
+            conversation = self._place(message.user, thread=message.account).key
+            await self._deliver(conversation, f"{FROM_PLATFORM}{message.id}", Report(takeover=message))
 
     async def wants_files(self, message: Inbound) -> bool:
         key = await self._conversation_of(message)
@@ -57,6 +42,26 @@ class ChannelHost(OwnValues):
 
     async def keep(self, file: Media) -> Attachment:
         return await files.keep(self._services, file)
+
+    async def _accept_message(self, inbound: Inbound) -> None:
+        message = Message(inbound, round(self.clock.now(), 3))
+        if not (conversation := await self._conversation_of(inbound)):
+            return
+        # Approvers and staff go ahead of new chats.
+        is_listed = self._services.people.at(self._place(inbound.sender)) is not None
+        await self._deliver(conversation, f"{FROM_PLATFORM}{inbound.id}", message, urgent=is_listed)
+        if files.kept(inbound.attachments):
+            await self.remember(_files_kept(conversation, inbound), "1", seconds=links.KEPT_FOR)
+
+    async def _accept_bounce(self, bounce: Bounce) -> None:
+        link = await links.follow(self._services.store, self.name, bounce.echo)
+        if link and Place.of(link.conversation).channel == self.name:
+            # Keyed by our own message, since each part of a split one can fail.
+            report = Report(bounce=replace(bounce, echo=link.message))
+            await self._deliver(link.conversation, f"bounce/{link.message}", report)
+
+    async def _deliver(self, conversation: str, key: str, body: Message | Report, *, urgent: bool = True) -> None:
+        await self._scheduler.deliver(conversation, key, msgspec.json.encode(body).decode(), urgent=urgent)
 
     def _place(self, user: str, chat: str = "", thread: str = "") -> Place:
         return self._services.config.locate(f"{self.name}:{user}")._replace(chat=chat, thread=thread)
@@ -84,7 +89,7 @@ class ChannelHost(OwnValues):
         """Threading headers get rewritten, so a message of ours that it names counts for more."""
         for named in (*message.echoes, *message.ancestors)[: links.MOST_FOLLOWED]:
             link = await links.follow(self._services.store, self.name, named)
-            if link and Place.of(link.conversation)[:3] == place[:3]:
+            if link and Place.of(link.conversation)._replace(thread=place.thread) == place:
                 return link.conversation
         if self._services.people.at(place) and not place.chat and _is_desk_work(message):
             return place._replace(thread="").key

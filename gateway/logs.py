@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TextIO, cast
 
 import structlog
-from structlog.typing import EventDict, WrappedLogger
+from structlog.typing import EventDict, Processor, WrappedLogger
 
 #: What a `reason` from a platform, a parser or someone's own channel might repeat.
 _PRIVATE = re.compile(
@@ -39,16 +39,20 @@ class _Forgiving:
 
 def configure(level: int = logging.INFO) -> None:
     renderer = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
-    steps = [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), _without_exception_text]
-    steps.append(_without_private_reason)
+    steps: list[Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+        _without_exception_text,
+        _without_private_reason,
+    ]
     structlog.configure(
-        processors=[*steps, renderer],  # type: ignore[list-item]
+        processors=[*steps, renderer],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(cast(TextIO, _Forgiving(sys.stderr))),
     )
     libraries = logging.StreamHandler()
     chain = [_without_library_text, *steps]
-    libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=chain))  # type: ignore[arg-type]
+    libraries.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=chain))
     libraries.addFilter(_note_template)
     libraries.setLevel(max(level, logging.WARNING))  # some set a level of their own
     logging.basicConfig(handlers=[libraries], level=max(level, logging.WARNING), force=True)
@@ -76,7 +80,8 @@ def _without_private_reason(_logger: WrappedLogger, _method: str, entry: EventDi
 def _without_exception_text(_logger: WrappedLogger, _method: str, entry: EventDict) -> EventDict:
     """An exception's text can hold a URL with a token, or a customer's words. Its type and place cannot."""
     if info := entry.pop("exc_info", None):
-        error = info[1] if isinstance(info, tuple) else info if isinstance(info, BaseException) else sys.exception()
+        given = info[1] if isinstance(info, tuple) else info
+        error = given if isinstance(given, BaseException) else sys.exception()
         frames = traceback.extract_tb(error.__traceback__) if error else ()
         entry["error"] = type(error).__name__
         entry["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]

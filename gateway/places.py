@@ -24,6 +24,11 @@ class Place(NamedTuple):
         return Place(self.channel, "", self.chat)
 
     @property
+    def is_group(self) -> bool:
+        """It is a group chat's own conversation, and not one member's in it."""
+        return not self.user
+
+    @property
     def key(self) -> str:
         parts = self[1:] if self.chat or self.thread else (self.user,)
         return f"{self.channel}:{'|'.join(quote(part, safe='@+=$:') for part in parts)}"

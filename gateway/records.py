@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from agents.events import File
+from gateway.config import Config
 from gateway.conversation.inputs import Bulletin
 from gateway.conversation.log import Conversation
 from gateway.places import Place
@@ -13,6 +14,7 @@ from gateway.store import Entry, Store
 from gateway.store.protocol import LISTED
 
 Kind = Literal["approvals", "tickets"]
+ApprovalStatus = Literal["pending", "paused", "approved", "answered", "rejected", "expired", "withdrawn", "failed"]
 
 
 class DecisionRecord(Struct):
@@ -36,7 +38,7 @@ class ApprovalRecord(Struct, kw_only=True):
     kind: Literal["approval", "answer"]
     created_at: float
     expires_at: float
-    status: Literal["pending", "paused", "approved", "answered", "rejected", "expired", "withdrawn", "failed"]
+    status: ApprovalStatus
     requester: str
     tool: str
     arguments: dict[str, Any]
@@ -114,13 +116,18 @@ def entries(kind: Kind, record: ApprovalRecord | TicketRecord, *, is_open: bool)
     ]
 
 
+def subscribers(config: Config, event: str) -> list[str]:
+    """The outgoing webhooks that are told of this event. One that lists no events is told of all."""
+    webhooks = {name: channel for name, channel in config.channels.items() if channel.type == "webhook"}
+    return [name for name, hook in webhooks.items() if event in (getattr(hook, "events", None) or (event,))]
+
+
 def emit(conversation: Conversation, event: str, subject: str, data: object) -> None:
     """Tell the outgoing webhooks. Those about one subject arrive in order."""
-    for name, channel in conversation.services.config.channels.items():
-        if channel.type == "webhook" and event in (getattr(channel, "events", None) or (event,)):
-            body = {"type": event, "timestamp": conversation.services.local().isoformat(), "data": data}
-            post = Bulletin(conversation.key, subject, msgspec.json.encode(body).decode())
-            conversation.post(Place(name, subject).key, post)
+    for name in subscribers(conversation.services.config, event):
+        body = {"type": event, "timestamp": conversation.services.local().isoformat(), "data": data}
+        post = Bulletin(conversation.key, subject, msgspec.json.encode(body).decode())
+        conversation.post(Place(name, subject).key, post)
 
 
 @overload

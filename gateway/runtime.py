@@ -42,6 +42,9 @@ from gateway.tracing.watching import watch
 from gateway.values import OwnValues
 
 DRAIN_SECONDS = 7.0
+#: A job is restarted quickly so many times in a row. The count starts again once it has run for so many seconds.
+_QUICK_RESTARTS, _HEALTHY_RUN = 5, 60.0
+Job = Callable[[], Coroutine[Any, Any, None]]
 log = structlog.get_logger()
 
 
@@ -71,13 +74,9 @@ async def running(
             for tool in services.tools.values():
                 tool.source = tool.source and unreliable(tool.source, services.clock)
         services.observers.append(counting.count)
-        jobs = {"scan": scheduler.keep_scanning, "tidy": scheduler.keep_tidying}
-        jobs |= {"alerts": partial(alerts.keep_watch, services, scheduler)}
+        jobs = _background_jobs(services, scheduler)
         if settings.rollouts:
-            comparer = Comparer(services, scheduler)
-            await comparer.refresh()
-            services.observers.append(comparer.observe)
-            services.around_turn, jobs["rollouts"] = comparer.turn, comparer.keep_up
+            jobs["rollouts"] = await _start_comparing(services, scheduler)
         app = server.application(services, scheduler)
         if extend:
             extend(app, services)
@@ -89,12 +88,6 @@ async def running(
             scheduler.elsewhere |= {name for name, each in services.channels.items() if each.listeners == "sender"}
         await scheduler.scan()
 
-        jobs["forget"] = partial(keep_forgetting, services, scheduler)
-        jobs["retention"] = partial(keep_sweeping, services, scheduler)
-        jobs |= {f"listen/{name}": partial(_listen, name, services, scheduler) for name in services.channels}
-        jobs |= {
-            f"cron/{name}": partial(schedules.keep_firing, name, services, scheduler) for name in settings.schedules
-        }
         tasks = [asyncio.create_task(_keep_running(name, job, services.clock)) for name, job in jobs.items()]
         stack.push_async_callback(_cancel, tasks)
         host, port = runner.addresses[0][:2]
@@ -171,6 +164,29 @@ def _add_channels(services: Services, scheduler: Scheduler, stack: AsyncExitStac
     services.pacers[API] = Pacer((), services.clock)
 
 
+def _background_jobs(services: Services, scheduler: Scheduler) -> dict[str, Job]:
+    jobs: dict[str, Job] = {
+        "scan": scheduler.keep_scanning,
+        "tidy": scheduler.keep_tidying,
+        "alerts": partial(alerts.keep_watch, services, scheduler),
+        "forget": partial(keep_forgetting, services, scheduler),
+        "retention": partial(keep_sweeping, services, scheduler),
+    }
+    for name in services.channels:
+        jobs[f"listen/{name}"] = partial(_listen, name, services, scheduler)
+    for name in services.config.settings.schedules:
+        jobs[f"cron/{name}"] = partial(schedules.keep_firing, name, services, scheduler)
+    return jobs
+
+
+async def _start_comparing(services: Services, scheduler: Scheduler) -> Job:
+    comparer = Comparer(services, scheduler)
+    await comparer.refresh()
+    services.observers.append(comparer.observe)
+    services.around_turn = comparer.turn
+    return comparer.keep_up
+
+
 async def _listen(name: str, services: Services, scheduler: Scheduler) -> None:
     channel = services.channels[name]
     if channel.listeners == "all" or not services.store.shared:
@@ -185,7 +201,7 @@ async def _listen(name: str, services: Services, scheduler: Scheduler) -> None:
             scheduler.give_up_channel(name)
 
 
-async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]], clock: Clock) -> None:
+async def _keep_running(name: str, job: Job, clock: Clock) -> None:
     failures = 0
     while True:
         began = clock.now()
@@ -195,8 +211,8 @@ async def _keep_running(name: str, job: Callable[[], Coroutine[Any, Any, None]],
             log.warning("store.unavailable", job=name, reason=str(error))
         except Exception:
             log.exception("job.crashed", job=name)
-        failures = 0 if clock.now() - began > 60 else failures + 1
-        await clock.sleep(backoff(failures, longest=30 if failures > 5 else 2))
+        failures = 0 if clock.now() - began > _HEALTHY_RUN else failures + 1
+        await clock.sleep(backoff(failures, longest=30 if failures > _QUICK_RESTARTS else 2))
 
 
 async def _cancel(tasks: list[asyncio.Task[None]]) -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 import structlog
 
 from gateway.conversation import links
+from gateway.conversation.inputs import FROM_PLATFORM
 from gateway.conversation.worker import Worker
 from gateway.places import Place
 from gateway.services import Services
@@ -31,9 +32,11 @@ class Scheduler:
         #: Channels on which this node cannot send, since another holds their socket.
         self.elsewhere: set[str] = set()
         self.backlog = 0
+        #: Channels that have work in the store and are no longer configured.
         self._orphaned: set[str] = set()
+        #: Some conversation was left waiting in the store for lack of room.
         self._passed_over = False
-        self._wanted = asyncio.Event()
+        self._scan_wanted = asyncio.Event()
         self._to_release: set[str] = set()
         services.store.on_input = self._take_up
 
@@ -62,8 +65,9 @@ class Scheduler:
 
     def left_work(self, worker: Worker) -> None:
         self.at_work.discard(worker)
-        if self._passed_over and len(self.at_work) <= self._limits.at_work * 3 // 4:
-            self._wanted.set()
+        has_room_for_many = len(self.at_work) <= self._limits.at_work * 3 // 4
+        if self._passed_over and has_room_for_many:
+            self._scan_wanted.set()
 
     async def scan(self) -> None:
         """Take up what a restart or a dead node left behind, what had to wait, and what a timer has made due."""
@@ -85,13 +89,14 @@ class Scheduler:
 
     async def keep_scanning(self) -> None:
         while True:
-            waits = [asyncio.create_task(w) for w in (self._services.clock.sleep(_SCAN_EVERY), self._wanted.wait())]
+            tick = asyncio.create_task(self._services.clock.sleep(_SCAN_EVERY))
+            waits = [tick, asyncio.create_task(self._scan_wanted.wait())]
             try:
                 await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 for wait in waits:
                     wait.cancel()
-            self._wanted.clear()
+            self._scan_wanted.clear()
             with suppress(StoreUnavailable):
                 await self.scan()
 
@@ -139,7 +144,7 @@ class Scheduler:
         await asyncio.gather(*map(release, keys))
 
     def _take_up(self, key: str, pending: Input, *, urgent: bool | None = None) -> None:
-        may_wait = pending.key.startswith("in/") if urgent is None else not urgent
+        may_wait = pending.key.startswith(FROM_PLATFORM) if urgent is None else not urgent
         # While others wait, a newcomer goes behind them.
         is_full = self._passed_over or self._is_full()
         if worker := self._workers.pop(key, None):
@@ -173,9 +178,9 @@ class Scheduler:
     def _make_room(self) -> bool:
         """False if memory is full of conversations that wait to send. Those then leave their wait to the store."""
         if len(self._workers) >= self._limits.in_memory:
-            for worker in [worker for worker in self._workers.values() if worker.idle][
-                : self._limits.in_memory // 10 + 1
-            ]:
+            idle = [worker for worker in self._workers.values() if worker.idle]
+            a_tenth = self._limits.in_memory // 10 + 1
+            for worker in idle[:a_tenth]:
                 self.forget(worker)
         self._services.crowded = len(self._workers) >= self._limits.in_memory
         return not self._services.crowded

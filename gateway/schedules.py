@@ -55,7 +55,9 @@ def _named(weekdays: str) -> str:
         if not match or (match[2] and match[1] > match[2]):
             raise ValueError("write weekdays as 0 to 7 (both are Sunday) or sun to sat, with ranges that rise")
         first, last, step = match.groups()
-        days += range(int(first or 0), int(last or (first if first and not step else 7)) + 1, int(step or 1))
+        is_one_day = first and not last and not step
+        end = int(first if is_one_day else last or 7)
+        days += range(int(first or 0), end + 1, int(step or 1))
     return ",".join(_WEEKDAYS[day % 7] for day in days)
 
 
@@ -91,5 +93,6 @@ async def keep_firing(name: str, services: "Services", scheduler: "Scheduler") -
         if latest:
             place = channel.task_place(agent, "schedule", f"{name}-{datetime.fromtimestamp(latest, UTC):%Y%m%dT%H%MZ}")
             await channel.start_task(services, scheduler, place, schedule.text, context)
-            await services.store.put(Entry(key, str(done := latest)))
+            done = latest
+            await services.store.put(Entry(key, str(done)))
         await clock.sleep(min(upcoming - clock.now(), _LONGEST_SLEEP))

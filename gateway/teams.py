@@ -11,6 +11,7 @@ from channels import Settings
 from gateway.phrases import Locale
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_DAY_IN_MINUTES = 24 * 60
 _SHIFT = re.compile(r"\s*(\d\d?)[:：]([0-5]\d)\s*[-–~～]\s*(\d\d?)[:：]([0-5]\d)\s*")
 
 
@@ -28,9 +29,9 @@ def _shift(value: Any) -> tuple[int, int]:
     """In minutes from midnight. One that ends before it starts runs into the next day."""
     found = _SHIFT.fullmatch(str(value))
     start, end = (int(found[1]) * 60 + int(found[2]), int(found[3]) * 60 + int(found[4])) if found else (0, 0)
-    if start == end or start >= 1440 or end > 1440:
+    if start == end or start >= _DAY_IN_MINUTES or end > _DAY_IN_MINUTES:
         raise ValueError("write hours such as 09:00-18:00")
-    return start, end if end > start else end + 1440
+    return start, end if end > start else end + _DAY_IN_MINUTES
 
 
 Days = Annotated[tuple[date, date], BeforeValidator(_days, json_schema_input_type=str)]
@@ -53,10 +54,12 @@ class TeamSettings(Settings):
 
     def next_open(self, now: datetime, all_away: Callable[[date], bool] = lambda _: False) -> datetime | None:
         """`now` while it is at work. None if it is not within a year."""
-        for offset in range(-1, 367):
+        for offset in range(-1, 367):  # from yesterday, whose night shift may still be running
             day = now.date() + timedelta(offset)
+            if not self._works_on(day) or all_away(day):
+                continue
             midnight = datetime.combine(day, time(), now.tzinfo)
-            for start, end in sorted(self.hours or [(0, 1440)]) if self._works_on(day) and not all_away(day) else ():
+            for start, end in sorted(self.hours or [(0, _DAY_IN_MINUTES)]):
                 if now < midnight + timedelta(minutes=end):
                     return max(now, midnight + timedelta(minutes=start))
         return None

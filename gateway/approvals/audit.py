@@ -1,7 +1,5 @@
 """The audit record: who decided which arguments, when, by which message, under which policy, with what result."""
 
-from typing import Any
-
 from agents.work import Call
 from gateway import records
 from gateway.approvals import policy
@@ -46,10 +44,12 @@ def publish(conversation: Conversation, approval: Approval, change: str) -> None
         records.emit(conversation, f"approval.{change}", call.id, record)
 
 
-def _status(approval: Approval, call: Call) -> Any:
+def _status(approval: Approval, call: Call) -> records.ApprovalStatus:
     kind = call.problem.kind if call.problem else ""
-    if kind in ("expired", "withdrawn"):
-        return kind
+    if kind == "expired":
+        return "expired"
+    if kind == "withdrawn":
+        return "withdrawn"
     if approval.status != "decided":
         return "failed" if kind else approval.status
     if not approval.decisions[-1][1].approve:

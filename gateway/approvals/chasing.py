@@ -10,9 +10,7 @@ from gateway.conversation.log import Conversation
 def expire(conversation: Conversation) -> None:
     for approval in list(conversation.state.approvals.values()):
         if approval.status == "pending" and approval.asked.expires_at <= conversation.services.clock.now():
-            action = summary(conversation, conversation.state.agent.call(approval.call))
-            text = "" if approval.gate == "confirm" else conversation.phrases("approval_expired", action=action)
-            offers.recall(conversation, approval.item, text)
+            flow.recall(conversation, approval, "approval_expired")
             flow.decline(conversation, approval, Problem("expired"))
 
 
@@ -31,8 +29,8 @@ def chase(conversation: Conversation) -> None:
             text = conversation.phrases("approval_reminder", action=summary(conversation, call))
             offers.update(conversation, approval.item, text)
             remind_at = now + policy.policy_of(conversation, call).remind_after
-        conversation.record(
-            events.ApprovalChased(call.id, remind_at, deputies_at if (deputies_at or 0) > now else None)
-        )
+        if deputies_at and deputies_at <= now:
+            deputies_at = None  # which says that they are asked
+        conversation.record(events.ApprovalChased(call.id, remind_at, deputies_at))
         if flow.ask(conversation, approval):
             audit.publish(conversation, approval, "chased")

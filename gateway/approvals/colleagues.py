@@ -6,6 +6,7 @@ from agents.work import Call
 from gateway import ids
 from gateway.approvals import flow
 from gateway.approvals.rendering import who
+from gateway.clock import DAY
 from gateway.conversation import offers
 from gateway.conversation.inputs import Start
 from gateway.conversation.log import Conversation
@@ -13,7 +14,7 @@ from gateway.display import quoted
 
 
 def start(conversation: Conversation, post: Start) -> None:
-    task = ids.new_id()[:12]
+    task = ids.short_id()
     conversation.record(events.TaskStarted(task, direct=True))
     conversation.record(events.Proposed(task, [events.Proposal(post.item, post.tool, post.arguments)]))
 
@@ -27,4 +28,4 @@ def reach(conversation: Conversation, call: Call) -> None:
     text = conversation.phrases("colleague_notice", who=who(conversation), text=quoted(call.arguments["message"]))
     offers.notify(conversation, call.arguments["to"], text)
     conversation.record(events.WriteStarted(call.task, call.id))
-    conversation.record(events.CallFinished(call.task, call.id, "done", {"sent": True}, holds=86_400.0))
+    conversation.record(events.CallFinished(call.task, call.id, "done", {"sent": True}, holds=DAY))

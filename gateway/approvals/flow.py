@@ -21,18 +21,26 @@ def request(conversation: Conversation, call: Call, gate: Gate, total: float | N
         stages = earlier.asked.stages
     else:  # what has been before a person never becomes automatic
         stages = () if gate == "confirm" else policy.stages_for(conversation, call, total, auto=is_new)
-    chase_at = (now + settings.remind_after, now + settings.deputy_after) if stages else (None, None)
-    item, until = ids.new_id()[:12], now + settings.expires_after
     conversation.record(
         events.ApprovalRequested(
-            call.id, item, call.task, gate, stages, until, stage, settings.version, total, *chase_at
+            call=call.id,
+            item=ids.short_id(),
+            task=call.task,
+            gate=gate,
+            stages=stages,
+            expires_at=now + settings.expires_after,
+            stage=stage,
+            policy=settings.version,
+            total=total,
+            remind_at=now + settings.remind_after if stages else None,
+            deputies_at=now + settings.deputy_after if stages else None,
         )
     )
     approval = conversation.state.approvals[call.id]
     if gate == "confirm":
         offers.offer_at(conversation, offer_for(conversation, approval), conversation.key)
-    elif not stages:
-        conversation.record(events.ApprovalDecided(call.id, True, "", "", ""))
+    elif not stages:  # the policy approves it by itself
+        conversation.record(events.ApprovalDecided(call.id, approve=True, person="", desk="", message=""))
         conversation.record(CallCleared(call.task, call.id, gate))
     elif ask(conversation, approval):
         for team in stages[stage].names:
@@ -60,10 +68,15 @@ def ask(conversation: Conversation, approval: Approval) -> bool:
 def reassign(conversation: Conversation, approval: Approval) -> None:
     """The configuration has changed since it was asked, so it starts again."""
     call = conversation.state.agent.call(approval.call)
-    offers.recall(
-        conversation, approval.item, conversation.phrases("approval_reassigned", action=summary(conversation, call))
-    )
+    recall(conversation, approval, "approval_reassigned")
     request(conversation, call, approval.gate, approval.asked.total)
+
+
+def recall(conversation: Conversation, approval: Approval, phrase: str) -> None:
+    """Take it off every desk, and tell approvers why. The requester of a confirm hears that in their own chat."""
+    action = summary(conversation, conversation.state.agent.call(approval.call))
+    text = "" if approval.gate == "confirm" else conversation.phrases(phrase, action=action)
+    offers.recall(conversation, approval.item, text)
 
 
 def decline(conversation: Conversation, approval: Approval, problem: Problem) -> None:
@@ -107,9 +120,7 @@ def pause(conversation: Conversation) -> None:
         if unused := approval.status == "decided" and call.status == "ready":
             conversation.record(CallHeld(call.task, call.id, approval.gate, call.basis))
         if approval.status == "pending" or unused:
-            action = summary(conversation, call)
-            text = "" if approval.gate == "confirm" else conversation.phrases("approval_paused", action=action)
-            offers.recall(conversation, approval.item, text)
+            recall(conversation, approval, "approval_paused")
             conversation.record(events.ApprovalPaused(approval.call))
             audit.publish(conversation, approval, "paused")
 

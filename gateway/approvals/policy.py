@@ -24,12 +24,13 @@ def policy_of(conversation: Conversation, call: Call) -> ApprovalSettings:
 
 def amount_of(policy: ApprovalSettings, call: Call) -> float | None:
     amount = call.arguments.get(policy.amount)
-    is_number = isinstance(amount, int | float) and not isinstance(amount, bool)
-    return amount if amount is not None and is_number and 0 <= amount < math.inf else None
+    if isinstance(amount, bool) or not isinstance(amount, int | float):
+        return None
+    return amount if 0 <= amount < math.inf else None
 
 
 def stages_for(conversation: Conversation, call: Call, total: float | None, *, auto: bool = True) -> tuple[Stage, ...]:
-    """None at all if the policy approves it by itself. Without `auto`, such tiers are passed over."""
+    """Empty if the policy approves it by itself. Without `auto`, such tiers are passed over."""
     policy = policy_of(conversation, call)
     if total is None:  # it was held under a policy that counted nothing
         total = amount_of(policy, call)
@@ -41,9 +42,9 @@ def stages_for(conversation: Conversation, call: Call, total: float | None, *, a
     if isinstance(chosen, Tier) and chosen.auto:
         return ()
     names = tuple(chosen.by) or (conversation.agent.escalation.to,)
-    return (
-        tuple(Stage((name,)) for name in names) if chosen.mode == "sequence" else (Stage(names, chosen.mode == "all"),)
-    )
+    if chosen.mode == "sequence":
+        return tuple(Stage((name,)) for name in names)
+    return (Stage(names, everyone=chosen.mode == "all"),)
 
 
 def is_outdated(conversation: Conversation, approval: Approval) -> bool:
@@ -99,7 +100,8 @@ async def is_same_customer(conversation: Conversation, key: str) -> bool:
 
 def _is_requester(conversation: Conversation, person: Person) -> bool:
     people, customer = conversation.services.people, conversation.state.customer
-    return person in (conversation.person, people.at(Place(*customer.split(":", 1))) if ":" in customer else None)
+    channel, _, user = customer.partition(":")  # a customer who was linked by a code has an address for an id
+    return person in (conversation.person, people.at(Place(channel, user)))
 
 
 def _applies(tier: Tier, total: float | None, scope: dict[str, Any]) -> bool:

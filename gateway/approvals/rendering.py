@@ -9,6 +9,8 @@ from gateway.conversation.inputs import Offer
 from gateway.conversation.log import Conversation
 from gateway.display import brief, exact, pairs, quoted
 
+_LONGEST_MENTION = 64
+
 
 def summary(conversation: Conversation, call: Call) -> str:
     """One line, which the requester may see too."""
@@ -25,36 +27,38 @@ def tool_title(conversation: Conversation, tool: str) -> str:
 
 
 def who(conversation: Conversation) -> str:
-    sender, person = conversation.state.sender, conversation.person
-    name, address = person.name if person else sender.name if sender else "", exact(conversation.place.address)
+    known_as = conversation.person or conversation.state.sender
+    name, address = known_as.name if known_as else "", exact(conversation.place.address)
     return f"{brief(name, 40)} <{address}>" if name else address
 
 
 def offer_for(conversation: Conversation, approval: Approval) -> Offer:
     phrases, services, gate = conversation.phrases, conversation.services, approval.gate
     call = conversation.state.agent.call(approval.call)
-    arguments = _arguments(conversation, call, bound=gate != "confirm") if call.writes else []
     if call.writes:
-        lines, line = (
-            [phrases(f"{gate}_heading", title=tool_title(conversation, call.tool))],
-            summary(conversation, call),
-        )
+        arguments = _arguments(conversation, call, bound=gate != "confirm")
+        lines = [phrases(f"{gate}_heading", title=tool_title(conversation, call.tool))]
+        one_line = summary(conversation, call)
     else:
-        lines, line = (
-            [phrases(f"{gate}_question"), quoted(call.arguments["question"])],
-            brief(call.arguments["question"], 60),
-        )
+        arguments = []
+        lines = [phrases(f"{gate}_question"), quoted(call.arguments["question"])]
+        one_line = brief(call.arguments["question"], 60)
     lines += [phrases("argument", label=label, value=exact(value)) for label, value in arguments]
     if gate != "confirm":
         lines += _background(conversation, approval, call)
     lines.append(phrases(f"{gate}_footer", until=services.local(approval.asked.expires_at).strftime("%m-%d %H:%M")))
-    # Early enough for someone to notice a request that reached nobody before it expires.
-    patience = max(approval.asked.expires_at - services.clock.now(), 0) / 2
-    mentions = tuple(
-        str(value) for _, value in arguments if isinstance(value, str | int | float) and len(str(value)) < 65
+    values = [str(value) for _, value in arguments if isinstance(value, str | int | float)]
+    return Offer(
+        source=conversation.key,
+        item=approval.item,
+        kind=gate,
+        text="\n".join(lines),
+        summary=one_line,
+        # Early enough for someone to notice a request that reached nobody before it expires.
+        patience=max(approval.asked.expires_at - services.clock.now(), 0) / 2,
+        mentions=tuple(value for value in values if len(value) <= _LONGEST_MENTION),
+        files=() if gate == "confirm" else tuple(file for _, file in conversation.state.agent.files),
     )
-    files = tuple(file for _, file in conversation.state.agent.files if gate != "confirm")
-    return Offer(conversation.key, approval.item, gate, "\n".join(lines), line, patience, mentions, files)
 
 
 def _background(conversation: Conversation, approval: Approval, call: Call) -> list[str]:

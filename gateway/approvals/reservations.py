@@ -13,15 +13,20 @@ from agents.tools.policy import ApprovalSettings, Total
 from agents.tools.writes import fingerprint
 from agents.work import Call
 from gateway.approvals.policy import amount_of, policy_of
+from gateway.clock import DAY
 from gateway.conversation.log import Conversation
 from gateway.store import Entry, locks
 
-_DAY = 86_400.0
+#: How much longer than its call could count the mark of its end is kept.
+_ENDING_KEPT_FOR = 30 * DAY
+#: The marks: the call ran, or may have; or it did not.
+_COUNTS, _RELEASED = "1", "0"
 #: By call: its amount, and when it was counted.
 _Ledger = dict[str, tuple[float, float]]
 
 
 async def reserve(conversation: Conversation, call: Call) -> Problem | float | None:
+    """Gives the highest total that the call's amount reaches, or None where no amount is counted."""
     await conversation.commit()  # so that after a crash it is the same call that reserves again
     policy = policy_of(conversation, call)
     if not await _is_first(conversation, call, policy):
@@ -39,15 +44,16 @@ async def reserve(conversation: Conversation, call: Call) -> Problem | float | N
 def release(conversation: Conversation, call: Call, *, counts: bool) -> None:
     """The call has ended. It `counts` towards its totals if it ran, or may have."""
     policy = policy_of(conversation, call)
-    lasts = max([policy.expires_after, *(total.period for total in _totals(policy, call))]) + 30 * _DAY
-    conversation.put(Entry(f"ended/{call.id}", str(int(counts)), conversation.services.clock.now() + lasts))
+    lasts = max([policy.expires_after, *(total.period for total in _totals(policy, call))]) + _ENDING_KEPT_FOR
+    mark = _COUNTS if counts else _RELEASED
+    conversation.put(Entry(f"ended/{call.id}", mark, conversation.services.clock.now() + lasts))
 
 
 def _totals(policy: ApprovalSettings, call: Call) -> list[Total]:
     if policy.totals is not None:
         return policy.totals
     ids = [name for name in call.arguments if name.endswith(("_id", "Id"))]
-    return [Total(per="customer", period=_DAY), *(Total(per=name, period=30 * _DAY) for name in ids)]
+    return [Total(per="customer", period=DAY), *(Total(per=name, period=30 * DAY) for name in ids)]
 
 
 def _subjects(conversation: Conversation, call: Call, total: Total) -> set[str]:
@@ -73,16 +79,17 @@ async def _add(conversation: Conversation, call: Call, total: Total, subject: st
     key = f"total/{call.tool}/{total.per}/{total.period:g}/{subject.casefold()}"
     endings = {other: await store.get(f"ended/{other}") for other in _ledger(await store.get(key))}
 
-    def with_this_call(stored: str | None) -> str:
+    def still_counts(other: str, counted_at: float) -> bool:
+        if ending := endings.get(other):
+            return ending == _COUNTS and counted_at > now - total.period
         # One that is pending counts beyond the period, for as long as its end would still be on record.
-        kept = {
-            other: entry
-            for other, entry in _ledger(stored).items()
-            if endings.get(other) != "0" and entry[1] > now - total.period - (0 if endings.get(other) else 30 * _DAY)
-        }
+        return counted_at > now - total.period - _ENDING_KEPT_FOR
+
+    def with_this_call(stored: str | None) -> str:
+        kept = {other: (counted, at) for other, (counted, at) in _ledger(stored).items() if still_counts(other, at)}
         return msgspec.json.encode({call.id: (amount, now)} | kept).decode()
 
-    stored = await locks.update(store, key, with_this_call, now + total.period + 7 * _DAY)
+    stored = await locks.update(store, key, with_this_call, now + total.period + 7 * DAY)
     return round(math.fsum(counted for counted, _ in _ledger(stored).values()), 6)
 
 

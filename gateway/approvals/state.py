@@ -1,3 +1,5 @@
+"""A request for a yes, as folded from its events."""
+
 from typing import Literal
 
 from msgspec import Struct, field
@@ -12,6 +14,7 @@ class Approval(Struct, omit_defaults=True):
     #: When it was first asked for.
     since: float
     remind_at: float | None
+    #: None once deputies are asked too.
     deputies_at: float | None
     status: Literal["pending", "paused", "decided"] = "pending"
     holders: Holders = field(default_factory=Holders)

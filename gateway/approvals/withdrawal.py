@@ -8,8 +8,8 @@ from agents.workflows.triggers import cancels, fold
 from gateway.approvals import flow
 from gateway.approvals.rendering import summary
 from gateway.approvals.state import Approval
-from gateway.conversation import offers
 from gateway.conversation.log import Conversation
+from gateway.replies.state import ASKS
 
 _WITHDRAWS = re.compile(
     r"(?:撤回|撤销|撤銷|取消).{0,16}?(?:申请|申請|退款|请求|請求|审批|審批)|(?:申请|申請|退款).{0,4}(?:撤回|撤销|撤銷|取消)"
@@ -21,7 +21,6 @@ _NOT_MEANT = re.compile(
     r"[?吗嗎]|(?:不要|不用|别|別|不想|不是|没有?|沒有?|怎么|怎麼|如何|为什么|為什麼|被|如果).{0,3}(?:撤|取消)|(?:取消|撤销).{0,12}(?:订单|訂單).*退款"
     r"|\b(?:not|don't|never|how|why|if)\b[\w ]{0,12}\b(?:withdraw|cancel)|cancel[\w ]*\border\b"
 )
-_ASKS = re.compile(r"[?？吗嗎]")
 _CORRECTS = re.compile(r"改|换成|換成|错了|錯了|\b(?:instead|change|actually|make it|meant)\b")
 _WORD = re.compile(r"[a-z0-9]+(?:[-_./][a-z0-9]+)*")
 _DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
@@ -37,15 +36,15 @@ def is_asked(conversation: Conversation, text: str) -> bool:
         return True
     # 不用了 after "anything else?" is no withdrawal.
     ours = [entry.text for entry in state.agent.transcript if isinstance(entry, Said) and entry.speaker != "user"]
-    return cancels(text) and not (ours and _ASKS.search(ours[-1]))
+    return cancels(text) and not (ours and ASKS.search(ours[-1]))
 
 
 def withdraw_named(conversation: Conversation, text: str) -> None:
     """If it is not plain which one is meant, they are asked."""
     typed = _numbers_in(text)
-    named = [(approval, call) for approval, call in _open(conversation) if typed <= _numbers_of(call)]
+    named = [approval for approval, call in _open(conversation) if typed <= _numbers_of(call)]
     if len(named) == 1:
-        _withdraw(conversation, *named[0])
+        _withdraw(conversation, named[0])
     else:
         listed = "\n".join(f"· {summary(conversation, call)}" for _, call in _open(conversation))
         conversation.tell("withdraw_which", listed=listed)
@@ -54,12 +53,11 @@ def withdraw_named(conversation: Conversation, text: str) -> None:
 def supersede(conversation: Conversation, call: Call) -> None:
     """A correction to 200 must not leave the request for 300 waiting too."""
     if _CORRECTS.search(fold(" ".join(conversation.state.agent.tasks[call.task].heard))):
+        ids = [name for name in call.arguments if name.endswith(("_id", "Id"))]
         for approval, earlier in _open(conversation):
-            same_thing = all(
-                v == earlier.arguments.get(k) for k, v in call.arguments.items() if k.endswith(("_id", "Id"))
-            )
+            same_thing = all(call.arguments[name] == earlier.arguments.get(name) for name in ids)
             if earlier.tool == call.tool and earlier.task != call.task and same_thing:
-                _withdraw(conversation, approval, earlier)
+                _withdraw(conversation, approval)
 
 
 def _numbers_in(text: str) -> set[str]:
@@ -78,8 +76,6 @@ def _open(conversation: Conversation) -> list[tuple[Approval, Call]]:
     return [(approval, call) for approval, call in pairs if call.writes and call.status in ("held", "ready")]
 
 
-def _withdraw(conversation: Conversation, approval: Approval, call: Call) -> None:
-    action = summary(conversation, call)
-    text = "" if approval.gate == "confirm" else conversation.phrases("approval_withdrawn", action=action)
-    offers.recall(conversation, approval.item, text)
+def _withdraw(conversation: Conversation, approval: Approval) -> None:
+    flow.recall(conversation, approval, "approval_withdrawn")
     flow.decline(conversation, approval, Problem("withdrawn"))

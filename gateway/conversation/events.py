@@ -1,16 +1,10 @@
 """What the gateway writes to a conversation's log. Events are stored: a tag or a field is never renamed or reused."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from agents.events import AgentEvent, File, Gate
 from gateway.conversation.inputs import ItemKind, Post
-
-#: "agent" and "staff" speak to the user; a "notice" is the gateway's own sentence about the user's request.
-#: The rest is desk work: "item" is about a request or ticket, and a "question" asks what a reply meant.
-#: An "aside" is no part of the conversation: a bulletin, a card of buttons, or "working on it".
-Voice = Literal["agent", "staff", "notice", "item", "question", "aside"]
+from gateway.conversation.voices import Voice
 
 
 class GatewayEvent(Struct, tag=True, tag_field="t", omit_defaults=True):
@@ -209,7 +203,7 @@ class ApprovalRequested(ApprovalEvent):
     item: str
     task: str
     gate: Gate
-    #: None for a confirm, or where the policy asks nobody.
+    #: Empty for a confirm, or where the policy asks nobody.
     stages: tuple[Stage, ...]
     expires_at: float
     stage: int = 0

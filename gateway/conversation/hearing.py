@@ -23,7 +23,7 @@ def hear(conversation: Conversation, message: Message, sized: SizedUp) -> None:
     if inbound.machine:
         conversation.record(events.Ignored(inbound.id, "machine"))
         return
-    if not conversation.place.user:  # a team's group, which has a desk and no agent
+    if conversation.place.is_group:  # a team's group, which has a desk and no agent
         conversation.record(events.Introduced("", "", inbound.context))  # so that answers stay in the thread
         desk.take_reply(conversation, message, sized.answered)
         return
@@ -32,31 +32,36 @@ def hear(conversation: Conversation, message: Message, sized: SizedUp) -> None:
     if sized.customer not in (None, state.customer):
         conversation.record(events.Linked(sized.customer or ""))
     asks_for_person = not state.silenced and wants_human(inbound.text)
-    text, sent = _words(conversation, inbound, sized.answered), files.kept(inbound.attachments)
+    text = _words(conversation, inbound, sized.answered)
     if _is_flood(conversation, message, is_urgent=asks_for_person and state.ticket is None):
         conversation.record(events.Ignored(inbound.id, "flood", text))
         return
-    if sized.about_link:
-        conversation.send(sized.about_link, "aside")
+    if sized.command_answer:
+        conversation.send(sized.command_answer, "aside")
         return
     confirms = {item.id for item in state.desk.open.values() if item.kind == "confirm"}
     if desk.take_reply(conversation, message, sized.answered) and (conversation.person or not asks_for_person):
         # Files with a requester's answer belong to their own case, which the approver or staff will see.
-        if sent and (not conversation.person or confirms - state.desk.open.keys()):
-            conversation.record(Heard(text, inbound.id, True, sent, round(mood.score, 2), mood.reasons))
-            if state.ticket:
-                opening.forward(conversation, state.ticket, text, sent)
+        is_requester = not conversation.person or confirms - state.desk.open.keys()
+        if is_requester and files.kept(inbound.attachments):
+            _note_heard(conversation, inbound, text, mood, for_staff=True)
         return
     withdraws = withdrawal.is_asked(conversation, inbound.text)
     dealt_with = state.silenced or asks_for_person or withdraws
     conversation.unanswered_since = 0.0 if dealt_with else message.received_at
-    conversation.record(Heard(text, inbound.id, dealt_with, sent, round(mood.score, 2), mood.reasons))
-    if state.ticket:
-        opening.forward(conversation, state.ticket, text, sent)
+    _note_heard(conversation, inbound, text, mood, for_staff=dealt_with)
     if withdraws:
         withdrawal.withdraw_named(conversation, inbound.text)
     if not state.silenced:
         _react(conversation, mood, asks_for_person=asks_for_person)
+
+
+def _note_heard(conversation: Conversation, inbound: Inbound, text: str, mood: Mood, *, for_staff: bool) -> None:
+    """It joins the ticket too, if one is open."""
+    sent = files.kept(inbound.attachments)
+    conversation.record(Heard(text, inbound.id, for_staff, sent, round(mood.score, 2), mood.reasons))
+    if ticket := conversation.state.ticket:
+        opening.forward(conversation, ticket, text, sent)
 
 
 def _react(conversation: Conversation, mood: Mood, *, asks_for_person: bool) -> None:
@@ -70,7 +75,7 @@ def _react(conversation: Conversation, mood: Mood, *, asks_for_person: bool) -> 
         opening.escalate(conversation, "frustration" if boils_over else "asked_for_person")
     if is_news:
         opening.tell_user(conversation, sorry=boils_over or in_a_row > 0)
-    elif in_a_row == 1 and conversation.channel.notices != "never" and (state.outbox.left or 3) > 2:
+    elif in_a_row == 1 and conversation.channel.notices != "never" and state.outbox.has_sends_to_spare():
         conversation.send(conversation.phrases("sorry"), "aside", optional=True)
 
 

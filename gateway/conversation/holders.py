@@ -11,6 +11,10 @@ class Holders(Struct, omit_defaults=True):
     #: The desks that have failed in this round of offers. Offering it at one of them starts a new round.
     unreachable: list[str] = []
 
+    @property
+    def groups(self) -> list[str]:
+        return [desk for desk, person in self.desks.items() if not person]
+
     def apply(self, event: Offered | Recalled) -> None:
         if isinstance(event, Offered):
             self.desks[event.desk] = event.person

@@ -12,6 +12,8 @@ ItemKind = Literal["approval", "confirm", "answer", "ticket"]
 Action = Literal["reply", "claim", "note", "transfer", "close", "send"]
 #: The `source` of a post from the API or the console, which has checked who is asking.
 OUTSIDE = "outside"
+#: Starts the dedupe key of an input that has a platform's own id.
+FROM_PLATFORM = "in/"
 
 
 class _Input(Struct, tag=True, tag_field="t", omit_defaults=True):

@@ -50,13 +50,11 @@ class ConversationJournal:
 
     def record(self, event: agent_events.AgentEvent) -> None:
         self._conversation.record(event)
-        if (
-            isinstance(event, agent_events.CallFinished)
-            and not event.source
-            and (call := self.state.call(event.call)).writes
-        ):
-            results.report(self._conversation, call)
-        elif isinstance(event, agent_events.TaskEnded) and "." not in event.task:
+        if isinstance(event, agent_events.CallFinished):
+            is_reused_result = bool(event.source)
+            if not is_reused_result and (call := self.state.call(event.call)).writes:
+                results.report(self._conversation, call)
+        elif isinstance(event, agent_events.TaskEnded) and "." not in event.task:  # a delegate's id has a dot
             self._tell_program("task.finished", {"how": event.how})
 
     async def commit(self) -> None:
@@ -71,12 +69,6 @@ class ConversationJournal:
         self._conversation.record(events.Retrying(task.id))
         await self._conversation.commit()
         return True
-
-    def _as_said(self, task: Task, text: str) -> str:
-        conversation = self._conversation
-        if task.used_stale:
-            text = f"{text}\n\n{conversation.phrases('may_be_stale')}"
-        return text
 
     def say(self, task: Task, text: str) -> None:
         text = self._as_said(task, text)
@@ -162,6 +154,9 @@ class ConversationJournal:
         if off:
             return agent_events.Problem("writes_off", "writes are switched off")
         return agent_events.Problem("blocked", "staff are checking an earlier attempt at this") if blocked else None
+
+    def _as_said(self, task: Task, text: str) -> str:
+        return f"{text}\n\n{self._conversation.phrases('may_be_stale')}" if task.used_stale else text
 
     def _tell_program(self, event: str, data: dict[str, str]) -> None:
         if (place := self._conversation.place).channel == API:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import msgspec
 
 from channels.messages import MESSAGE_ID
-from gateway.conversation.events import Queued, Voice
+from gateway.clock import DAY
+from gateway.conversation.events import Queued
+from gateway.conversation.voices import Voice
 from gateway.store import Entry, Store
 
 #: Seconds for which dedupe keys and links are kept, unless their conversation still has something open.
-KEPT_FOR = 30 * 86_400.0
+KEPT_FOR = 30 * DAY
 #: A mail thread can name hundreds of ancestors. The nearest ones decide.
 MOST_FOLLOWED = 20
 

@@ -20,6 +20,7 @@ from gateway.conversation import events, links
 from gateway.conversation.decoding import decode
 from gateway.conversation.inputs import Post
 from gateway.conversation.state import SNAPSHOT_FORMAT, State
+from gateway.conversation.voices import Voice
 from gateway.people import Person
 from gateway.phrases import Phrases, phrases_in
 from gateway.places import API, Place
@@ -87,6 +88,7 @@ class Conversation:
 
     @cached_property
     def state(self) -> State:
+        """Runs only after `pack`, which removes the attribute that hides it."""
         packed, self._packed = self._packed, b""
         return _decode_snapshot(zlib.decompress(packed))[1]
 
@@ -103,6 +105,11 @@ class Conversation:
     @property
     def user(self) -> str:
         return self.state.sender.user if self.state.sender else self.place.user
+
+    @property
+    def reply_context(self) -> dict[str, str]:
+        """What the channel needs to answer the latest message."""
+        return self.state.sender.context if self.state.sender else {}
 
     @property
     def verified(self) -> bool:
@@ -185,7 +192,7 @@ class Conversation:
     def put(self, entry: Entry) -> None:
         self._entries.append(entry)
 
-    def send(self, text: str, voice: events.Voice, files: Sequence[File] = (), **details: Any) -> None:
+    def send(self, text: str, voice: Voice, files: Sequence[File] = (), **details: Any) -> None:
         if not files:
             self._queue(text, voice, **details)
         elif self.channel.files == "attached":
@@ -199,7 +206,7 @@ class Conversation:
             for file in files:
                 self._queue("", voice, files=(file,), **details | {"optional": voice != "staff"})
 
-    def _queue(self, text: str, voice: events.Voice, **details: Any) -> None:
+    def _queue(self, text: str, voice: Voice, **details: Any) -> None:
         message = events.Queued(ids.new_id(), text, voice, **details)
         self.record(message)
         self.put(links.entry(self.key, message, self.services.clock.now()))
@@ -256,8 +263,8 @@ class Conversation:
             entries=self._entries,
             rewrites=self._rewrites,
         )
-        self._rewrites = []
-        self._events, self._consumed, self._entries, self.urgent = [], [], [], False
+        self._events, self._consumed, self._entries, self._rewrites = [], [], [], []
+        self.urgent = False
         return commit
 
     def _restore(self, snapshot: str) -> bool:

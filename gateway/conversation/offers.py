@@ -22,7 +22,8 @@ def offer(conversation: Conversation, post: Offer, person: Person, *, afresh: bo
     assert holders
     desks = [place.key for place in person.places if afresh or place.key not in holders.unreachable]
     if desks and person.key not in holders.desks.values():
-        offer_at(conversation, replace(post, patience=NEXT_ADDRESS_AFTER) if desks[1:] else post, desks[0], person.key)
+        patience = NEXT_ADDRESS_AFTER if len(desks) > 1 else post.patience
+        offer_at(conversation, replace(post, patience=patience), desks[0], person.key)
 
 
 def offer_at(conversation: Conversation, post: Offer, desk: str, person: str = "") -> None:
@@ -37,9 +38,8 @@ def offer_to_group(conversation: Conversation, post: Offer, team: str, *, afresh
         return False
     if (group := config.locate_group(chat)) not in config.staff_groups:
         if afresh:
-            text = conversation.phrases(
-                f"{'ticket' if post.kind == 'ticket' else 'approval'}_bulletin", summary=post.summary
-            )
+            phrase = "ticket_bulletin" if post.kind == "ticket" else "approval_bulletin"
+            text = conversation.phrases(phrase, summary=post.summary)
             conversation.post(group.key, Bulletin(conversation.key, post.item, text))
     elif group.key not in holders.desks and (afresh or group.key not in holders.unreachable):
         offer_at(conversation, replace(post, patience=NEXT_ADDRESS_AFTER), group.key)

@@ -23,25 +23,25 @@ class SizedUp(NamedTuple):
     #: None leaves it as it is.
     customer: str | None = None
     #: The answer to a /link or /console command.
-    about_link: str = ""
+    command_answer: str = ""
 
 
 async def size_up(conversation: Conversation, message: Message, answered: list[Link]) -> SizedUp:
     services, text = conversation.services, message.inbound.text
-    if message.inbound.machine or not conversation.place.user:
+    if message.inbound.machine or conversation.place.is_group:
         return SizedUp(answered, Mood(0.0, (), False))
     mood = await services.scorer.read(text, _signals(conversation))
     # A first mail's text starts with its subject.
     typed = text if conversation.verified or answered else text.strip().split("\n", 1)[-1]
     if conversation.person and _CONSOLE.fullmatch(typed):
-        return SizedUp(answered, mood, about_link=await _console_link(conversation, conversation.person))
+        return SizedUp(answered, mood, command_answer=await _console_link(conversation, conversation.person))
     if (settings := services.config.settings.customers) is None:
         return SizedUp(answered, mood)
     customer = await _customer(conversation, message)
     if not (settings.codes and (command := customers.COMMAND.fullmatch(typed))):
         return SizedUp(answered, mood, customer)
-    about_link = await _link(conversation, command[1], customer, proven=conversation.verified or bool(answered))
-    return SizedUp(answered, mood, await _customer(conversation, message), about_link)
+    command_answer = await _link(conversation, command[1], customer, proven=conversation.verified or bool(answered))
+    return SizedUp(answered, mood, await _customer(conversation, message), command_answer)
 
 
 def _signals(conversation: Conversation) -> Signals:
@@ -86,8 +86,9 @@ async def _customer(conversation: Conversation, message: Message) -> str:
     """Empty if nobody is linked to this address, as after a link was removed."""
     services, address = conversation.services, conversation.place.address
     settings = services.config.settings.customers
-    if (known := await customers.linked(services.store, address) or "") or not settings or not settings.lookup:
-        return known
+    known = await customers.linked(services.store, address)
+    if known or not settings or not settings.lookup:
+        return known or ""
     sender = conversation.sender._replace(id=message.inbound.sender)
     tool = services.tools[settings.lookup]
     try:
@@ -95,6 +96,7 @@ async def _customer(conversation: Conversation, message: Message) -> str:
     except ToolFailure:
         return ""
     found = result.get(settings.field) if isinstance(result, dict) else None
-    if found not in (None, ""):
-        await customers.link(services.store, address, known := str(found))
-    return known
+    if found in (None, ""):
+        return ""
+    await customers.link(services.store, address, str(found))
+    return str(found)

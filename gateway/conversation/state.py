@@ -8,6 +8,7 @@ from agents.work import Round
 from gateway.approvals.state import Approval, apply_approval
 from gateway.conversation import events
 from gateway.conversation.holders import Holders
+from gateway.conversation.voices import TO_THE_USER
 from gateway.outbox.state import Outbox
 from gateway.replies.state import Desk
 from gateway.store.protocol import NEVER
@@ -129,7 +130,7 @@ class State(Struct, omit_defaults=True):
 
     def _apply_to_outbox(self, event: events.OutboxEvent, seq: int, at: float) -> None:
         if isinstance(event, events.Queued):
-            if event.voice in ("agent", "staff", "notice") and event.text:
+            if event.voice in TO_THE_USER and event.text:
                 self.agent.note("staff" if event.voice == "staff" else "agent", event.text, event.task)
             self.desk.note_queued(event, at)
         elif not isinstance(event, events.Delivered) or event.upto is None:

@@ -20,6 +20,7 @@ from gateway.services import Services
 from gateway.store import Conflict, Input, StoreUnavailable
 from gateway.tickets import timers as ticket_timers
 
+#: The jobs that count towards `limits.at_work`.
 _WORK = {"load", "read", "turn"}
 log = structlog.get_logger()
 
@@ -49,8 +50,12 @@ class Worker:
         self._last_position = 0
         #: How many inputs at the front of the inbox a crash left behind, and whether it left the agent at work.
         self._left_behind = 0
-        self._after_crash = self._behind = False
-        self._loaded = self._stopped = self._halted = False
+        self._after_crash = False
+        #: The store may hold inputs that never reached this inbox.
+        self._missed_inputs = False
+        #: A write was put off since the process is stopping, so no further turn starts.
+        self._halted = False
+        self._loaded = self._stopped = False
         self._thinking = Thinking()
         self._jobs: dict[str, asyncio.Task[None]] = {}
         self._start("load", self._load)
@@ -75,7 +80,7 @@ class Worker:
             self.poke()
 
     def catch_up(self) -> None:
-        self._behind = True
+        self._missed_inputs = True
         self.poke()
 
     def poke(self) -> None:
@@ -84,7 +89,7 @@ class Worker:
             return
         conversation, jobs = self._conversation, self._jobs
         state = conversation.state
-        if self._behind:
+        if self._missed_inputs:
             self._start("fetch", self._fetch)
         if self._inbox or state.deadline() <= self._services.clock.now():
             self._start("read", self._read)
@@ -147,7 +152,7 @@ class Worker:
             self.add(pending)
 
     async def _fetch(self) -> None:
-        self._behind = False
+        self._missed_inputs = False
         for pending in await self._services.store.inputs(self.key):
             if pending.position > self._last_position:
                 self._last_position = pending.position
@@ -167,6 +172,10 @@ class Worker:
                 conversation.record(events.Retrying(pending.key))
                 await conversation.commit()
                 await self._take(pending)
+        self._fire_timers()
+
+    def _fire_timers(self) -> None:
+        conversation = self._conversation
         chasing.chase(conversation)
         ticket_timers.look(conversation)
         for task, due_at in conversation.state.agent.timers().items():

@@ -6,12 +6,11 @@ from channels import Bounce
 from gateway.conversation import events
 from gateway.conversation.inputs import Unreachable
 from gateway.conversation.log import Conversation
+from gateway.conversation.voices import TO_THE_USER
 from gateway.display import brief
 from gateway.outbox import undelivered
 from gateway.replies import desk
 from gateway.tickets import opening
-
-_TO_THE_USER = ("agent", "staff", "notice")
 
 
 def give_up(conversation: Conversation, message: events.Queued, reason: str) -> None:
@@ -26,7 +25,7 @@ def hold(conversation: Conversation, reason: str) -> None:
     for pending in list(outbox.queue.values()):
         message = pending.message
         item = conversation.state.desk.open.get(message.item)
-        if message.optional or not (message.voice in _TO_THE_USER or (item and item.kind == "confirm")):
+        if message.optional or not (message.voice in TO_THE_USER or (item and item.kind == "confirm")):
             give_up(conversation, message, reason)
         elif pending.seq > outbox.shut_at:
             news.append(message.text[pending.offset :])
@@ -61,6 +60,6 @@ def _find_another_way(conversation: Conversation, message: events.Queued, reason
     if item := conversation.state.desk.open.get(message.item):
         desk.close_item(conversation, item)
         conversation.post(item.origin, Unreachable(conversation.key, item.id, reason))
-    elif message.voice in _TO_THE_USER:
+    elif message.voice in TO_THE_USER:
         lost = message.text or message.files[0].name
         opening.escalate(conversation, "undeliverable", f"{reason}; {brief(lost, 300)}", message.task)

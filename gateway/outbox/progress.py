@@ -55,7 +55,7 @@ class Progress:
             return
         if conversation.channel.streams:
             self.draft(conversation.phrases("working"))
-        elif (conversation.state.outbox.left or 3) > 2:
+        elif conversation.state.outbox.has_sends_to_spare():
             conversation.send(conversation.phrases("working"), "aside", optional=True)
 
     def _is_quiet(self) -> bool:
@@ -66,7 +66,6 @@ class Progress:
         text = defused(self._text)
         if not self._is_quiet() or channel.size(text, "markdown") > channel.max_size:
             return
-        context = conversation.state.sender.context if conversation.state.sender else {}
-        user, chat = conversation.user, conversation.place.chat
+        user, chat, context = conversation.user, conversation.place.chat, conversation.reply_context
         with suppress(aiohttp.ClientError, OSError):  # the answer itself follows through the outbox
             await channel.draft(Outbound(id="", text=text, style="markdown", context=context, user=user, chat=chat))

@@ -108,21 +108,25 @@ class Sender:
         if message.files and upto is None:
             part = replace(part, files=await files.load(conversation.services, message.files))
         started = self._clock.now()
-        result = (
-            await self._attempt(part, message.closes) if part.files or (message.text and part.text.strip()) else Sent()
-        )
+        has_content = part.files or (message.text and part.text.strip())
+        result = await self._attempt(part, message.closes) if has_content else Sent()
+        if not isinstance(result, Sent):
+            return self._after_failure(message, result)
         now = self._clock.now()
-        if isinstance(result, Sent):
-            self._failures = self._crashes = 0
-            conversation.services.health.report(conversation.place.channel, "sending", "")
-            for platform_id in result.platform_ids:
-                conversation.put(links.entry(conversation.key, message, now, platform_id))
-            if message.id in self._outbox.queue:  # else it was dropped on its way
-                readable_at = round(max(started, now - _ANSWER_LAG), 3)
-                conversation.record(
-                    events.Delivered(message.id, upto, digest, readable_at, result.platform_ids, result.card)
-                )
-            return 0.0
+        self._failures = self._crashes = 0
+        conversation.services.health.report(conversation.place.channel, "sending", "")
+        for platform_id in result.platform_ids:
+            conversation.put(links.entry(conversation.key, message, now, platform_id))
+        if message.id in self._outbox.queue:  # else it was dropped on its way
+            readable_at = round(max(started, now - _ANSWER_LAG), 3)
+            conversation.record(
+                events.Delivered(message.id, upto, digest, readable_at, result.platform_ids, result.card)
+            )
+        return 0.0
+
+    def _after_failure(self, message: events.Queued, result: Held | Refused | RetryLater | Unknown) -> float:
+        """Holds or gives up what has to be, and returns how long to wait before the next attempt."""
+        conversation, now = self._conversation, self._clock.now()
         how, channel = type(result).__name__, conversation.place.channel
         about = {"task": message.task, "item": message.item, "message": ids.shown(message.id)}
         log.warning("send.failed", how=how, channel=channel, **about, reason=result.reason)
@@ -146,6 +150,7 @@ class Sender:
         return max(min(pause, soonest), result.after if isinstance(result, RetryLater) else 0.0)
 
     def _next_part(self, pending: Pending) -> tuple[Outbound, int | None, int]:
+        """With the `upto` and `digest` that its Delivered event will have."""
         message, conversation = pending.message, self._conversation
         style: Literal["plain", "markdown"] = "markdown" if message.voice == "agent" else "plain"
         heading = f"#{message.reference} " if message.reference and not message.closes else ""
@@ -158,7 +163,6 @@ class Sender:
         )
         text, last = shown(message.text[pending.offset : end]), end >= len(message.text)
         digest = zlib.crc32((message.files[0].id if message.files else text).encode())
-        latest = conversation.state.sender.context if conversation.state.sender else {}
         part = Outbound(
             id=message.id if last and not pending.parts else f"{message.id}_{pending.parts + 1}",
             user=conversation.user,
@@ -167,7 +171,7 @@ class Sender:
             thread=conversation.place.thread,
             style=style,
             reference=message.reference,
-            context=latest if message.context is None else message.context,
+            context=conversation.reply_context if message.context is None else message.context,
             repeat=digest in self._outbox.recent,
             buttons=self._buttons(message) if message.buttons and last else (),
         )
@@ -184,9 +188,10 @@ class Sender:
         # An error's own text is never the reason: it can hold a URL, and so a token.
         try:
             async with asyncio.timeout(_SEND_TIMEOUT):
-                if closes:
-                    await self._channel.close_buttons(closes, part)
-                return Sent() if closes else await self._channel.send(part)
+                if not closes:
+                    return await self._channel.send(part)
+                await self._channel.close_buttons(closes, part)
+                return Sent()
         except Unavailable as error:
             return Refused(str(error))
         except TokenUnavailable as error:
@@ -200,9 +205,8 @@ class Sender:
             return Unknown(type(error).__name__)
         except Exception as error:
             log.exception("channel.crashed", channel=self._conversation.place.channel)
-            self._crashes = (self._crashes + 1) % _MAX_CRASHES
-            return (
-                Unknown(type(error).__name__)
-                if self._crashes
-                else Refused(f"the channel raised {type(error).__name__}")
-            )
+            self._crashes += 1
+            if self._crashes < _MAX_CRASHES:
+                return Unknown(type(error).__name__)
+            self._crashes = 0
+            return Refused(f"the channel raised {type(error).__name__}")

@@ -37,6 +37,10 @@ class Outbox(Struct, omit_defaults=True):
         """Staff have been told of all that waits."""
         return bool(self.shut_at) and all(pending.seq < self.shut_at for pending in self.queue.values())
 
+    def has_sends_to_spare(self) -> bool:
+        """Where sends are rationed, a courtesy must leave one for the answer and one for the outcome."""
+        return self.left is None or self.left > 2
+
     def has_reopened_since(self, message_id: str, allowed: int) -> bool:
         """None of the message went out in the present window, which began with `allowed` sends."""
         if self.left is None or message_id in self.queue:

@@ -4,11 +4,14 @@ from itertools import islice
 from typing import Any
 
 from agents.events import File
+from channels import Inbound
 from gateway import files
 from gateway.conversation import events
 from gateway.conversation.inputs import Action, Decision, Message, Offer, StaffAction, Update
 from gateway.conversation.links import Link
 from gateway.conversation.log import Conversation
+from gateway.conversation.voices import Voice
+from gateway.people import Person
 from gateway.replies.matching import Context, Doubt, Matched, match
 from gateway.replies.references import new_reference
 from gateway.replies.state import Item
@@ -51,32 +54,27 @@ def close_item(conversation: Conversation, item: Item, answer: str = "") -> None
         if pending.message.item == item.id and (item.delivered_at is None or pending.message.optional):
             conversation.record(events.Dropped(pending.message.id))
     if item.card:
-        _send(
-            conversation,
-            item,
-            conversation.phrases(f"card_{answer or 'ended'}"),
-            "aside",
-            closes=item.card,
-            optional=True,
-        )
+        outcome = conversation.phrases(f"card_{answer or 'ended'}")
+        _send(conversation, item, outcome, "aside", closes=item.card, optional=True)
 
 
 def take_reply(conversation: Conversation, message: Message, links: list[Link]) -> bool:
     """False if the message is ordinary chat."""
-    state, inbound, services = conversation.state, message.inbound, conversation.services
-    is_shared = not conversation.place.user
-    person = (
-        services.people.at(services.config.locate(f"{conversation.place.channel}:{inbound.sender}"))
-        if is_shared
-        else conversation.person
-    )
+    state, inbound = conversation.state, message.inbound
+    person = _writer(conversation, inbound)
     has_desk = person is not None or bool(state.desk.references)
     if not has_desk and "#" not in inbound.text:
         return False
     names = (inbound.sender_name, inbound.sender, person.name if person else "")
-    # In a group, nobody's plain yes can be taken for the answer to one question.
-    asking = is_shared or state.agent.awaits_answer
-    context = Context(message.written_at, links, conversation.verified, person is not None, asking, names)
+    context = Context(
+        written_at=message.written_at,
+        links=links,
+        verified=conversation.verified,
+        listed=person is not None,
+        # In a group, nobody's plain yes can be taken for the answer to one question.
+        task_asking=conversation.place.is_group or state.agent.awaits_answer,
+        names=names,
+    )
     found = match(state.desk, inbound, context)
     sent, loose = files.kept(inbound.attachments), state.desk.loose_files
     if not found and sent and any(item.kind == "ticket" for item in state.desk.open.values()):
@@ -96,6 +94,14 @@ def take_reply(conversation: Conversation, message: Message, links: list[Link]) 
     return found is not None
 
 
+def _writer(conversation: Conversation, inbound: Inbound) -> Person | None:
+    """The listed person who wrote it, if one did."""
+    if not conversation.place.is_group:
+        return conversation.person
+    services = conversation.services
+    return services.people.at(services.config.locate(f"{conversation.place.channel}:{inbound.sender}"))
+
+
 def _decide(conversation: Conversation, found: Matched, author: str, message_id: str, names: tuple[str, ...]) -> None:
     item = found.item
     if item.kind == "answer":
@@ -105,7 +111,7 @@ def _decide(conversation: Conversation, found: Matched, author: str, message_id:
     if reading.verdict == "unclear":
         _send(conversation, item, conversation.phrases(f"{item.kind}_yes_or_no", action=item.summary), "question")
         return
-    if conversation.place.user:  # a group keeps it until the answer has counted
+    if not conversation.place.is_group:  # a group keeps it until the answer has counted
         close_item(conversation, item, reading.verdict)
     approve = reading.verdict == "approve"
     conversation.post(item.origin, Decision(conversation.key, item.id, approve, reading.reason, message_id, author))
@@ -114,13 +120,16 @@ def _decide(conversation: Conversation, found: Matched, author: str, message_id:
 def _work_ticket(
     conversation: Conversation, found: Matched, author: str, sent: tuple[File, ...], loose: tuple[File, ...]
 ) -> None:
-    parsed: tuple[Action, str] | None = ("reply", "") if sent and not found.text.strip() else commands.parse(found.text)
-    if parsed and parsed[0] == "send":
-        parsed, sent = ("reply", parsed[1]) if loose or sent else None, (*loose, *sent)
-    if parsed is None or parsed == ("note", ""):
+    action: Action | None
+    only_files = sent and not found.text.strip()
+    action, text = ("reply", "") if only_files else commands.parse(found.text) or (None, "")
+    if action == "send":  # a reply, with the files that they sent just before
+        sent = (*loose, *sent)
+        action = "reply" if sent else None
+    if action is None or (action == "note" and not text):
         _send(conversation, found.item, conversation.phrases("ticket_help"), "question")
     else:
-        conversation.post(found.item.origin, StaffAction(conversation.key, found.item.id, *parsed, sent, author))
+        conversation.post(found.item.origin, StaffAction(conversation.key, found.item.id, action, text, sent, author))
 
 
 def _ask_which(conversation: Conversation, doubt: Doubt) -> None:
@@ -134,7 +143,7 @@ def _ask_which(conversation: Conversation, doubt: Doubt) -> None:
     conversation.send("\n".join(lines), "question")
 
 
-def _send(conversation: Conversation, item: Item, text: str, voice: events.Voice = "item", **details: Any) -> None:
+def _send(conversation: Conversation, item: Item, text: str, voice: Voice = "item", **details: Any) -> None:
     context = None if item.kind == "confirm" else item.context
     conversation.send(
         text, voice, item=item.id, reference=item.reference, context=context, patience=item.patience, **details

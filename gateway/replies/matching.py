@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from channels import Inbound
 from gateway.conversation.links import Link
+from gateway.conversation.voices import TO_THE_USER
 from gateway.replies import references
 from gateway.replies.state import Desk, Item
 from gateway.replies.verdict import read_verdict
@@ -76,11 +77,8 @@ def _unnamed(desk: Desk, inbound: Inbound, context: Context) -> Matched | Doubt 
     only = next(iter(desk.open.values())) if len(desk.open) == 1 else None
     if not _answers(inbound.text, context, only):
         return None
-    if (
-        context.links
-        and all(link.voice in ("agent", "staff", "notice") for link in context.links)
-        and (context.verified or not desk.open)
-    ):
+    answers_chat = context.links and all(link.voice in TO_THE_USER for link in context.links)
+    if answers_chat and (context.verified or not desk.open):
         return None  # it answers something else that we said
     if not context.verified:
         return Doubt("unproven") if desk.open else None

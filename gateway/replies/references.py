@@ -12,6 +12,7 @@ from channels import markdown
 #: Without 0, 1, I, L, O and U, which are misread.
 _ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 _CHARACTER = "0-9A-Za-z０-９Ａ-Ｚａ-ｚ"
+#: Four characters that stand alone, with or without a # before them.
 _WRITTEN = re.compile(rf"(?:([#＃]) ?|(?<![{_CHARACTER}./=_-]))([{_CHARACTER}]{{4}})(?![{_CHARACTER}])")
 _HEADING = re.compile(r"[\s>*_\\]*#([0-9A-Z]{4})(?![0-9A-Za-z])")
 #: What a client may hide when it shows or quotes a line.
@@ -41,10 +42,11 @@ def typed_in(text: str, known: Container[str]) -> Typed:
     def take(match: re.Match[str]) -> str:
         reference = unicodedata.normalize("NFKC", match[2]).upper()
         at_an_end = match.start() == 0 or match.end() == len(text)
-        if reference in known and (match[1] or at_an_end):
+        has_hash = bool(match[1])
+        if reference in known and (has_hash or at_an_end):
             found.add(reference)
             return " "
-        if match[1] and (match.start() == 0 or _mixed(reference)):
+        if has_hash and (match.start() == 0 or _mixed(reference)):
             strangers.append(match.start())
         return match[0]
 

@@ -10,7 +10,8 @@ from gateway.conversation.inputs import ItemKind
 
 #: Closed items keep their references, so that a late answer is not taken for one to something new.
 _KEPT_CLOSED = 2000
-_ASKS = re.compile(r"[?？吗嗎]")
+#: Text with one of these asks something.
+ASKS = re.compile(r"[?？吗嗎]")
 
 
 class Item(Struct, omit_defaults=True):
@@ -74,7 +75,7 @@ class Desk(Struct, omit_defaults=True):
         if message.voice == "question":
             self.questions_queued += 1
         elif message.voice in ("agent", "staff"):
-            self.agent_spoke_at, self.agent_asked = at, bool(_ASKS.search(message.text[-200:]))
+            self.agent_spoke_at, self.agent_asked = at, bool(ASKS.search(message.text[-200:]))
 
     def note_gone(self, message: events.Queued, how: events.OutboxEvent) -> None:
         readable_at = how.readable_at if isinstance(how, events.Delivered) else None

@@ -5,13 +5,13 @@ from typing import Literal
 
 from agents.events import Heard, TaskEnded
 from gateway import memories, records
+from gateway.clock import DAY
 from gateway.conversation import events, links
 from gateway.conversation.inputs import Erase, StaffAction
 from gateway.conversation.log import Conversation
 from gateway.outbox import undelivered
 from gateway.retention import ages, words
 from gateway.retention.rewriting import Rewritten, message_ids, rewrite
-from gateway.retention.settings import DAY
 from gateway.store import Entry, Input
 from gateway.tracing import index
 
@@ -24,15 +24,15 @@ def outcome_key(order_id: str) -> str:
 
 
 async def erase(conversation: Conversation, pending: Input, order: Erase) -> None:
-    outcome = _obstacle(conversation, order)
-    prepared = None if outcome else await _prepare(conversation, order)
+    obstacle = _obstacle(conversation, order)
+    prepared = None if obstacle else await _prepare(conversation, order)
+    outcome: Outcome = "erased" if prepared else obstacle or "busy"
     conversation.taking(pending)
     if prepared:
         _stage(conversation, order, *prepared)
     else:
-        conversation.record(events.Ignored(pending.key, outcome or "busy"))
-    said = "erased" if prepared else outcome or "busy"
-    conversation.put(Entry(outcome_key(pending.key), said, conversation.services.clock.now() + DAY))
+        conversation.record(events.Ignored(pending.key, outcome))
+    conversation.put(Entry(outcome_key(pending.key), outcome, conversation.services.clock.now() + DAY))
     await conversation.commit()
 
 
@@ -79,8 +79,10 @@ def _let_go(conversation: Conversation, order: Erase) -> None:
     state = conversation.state
     for pending in list(state.outbox.queue.values()):
         message, item = pending.message, state.desk.item(pending.message.item)
-        is_copy = (item.origin if item and item.id in state.desk.closed else message.source) in order.sources
-        if order.forgets or (is_copy and not message.closes) or (not item and pending.at <= order.before):
+        source = item.origin if item and item.id in state.desk.closed else message.source
+        is_copy = source in order.sources and not message.closes
+        has_expired = not item and pending.at <= order.before
+        if order.forgets or is_copy or has_expired:
             conversation.record(events.Dropped(message.id))
     tasks = list(state.agent.tasks.values())
     is_abandoned = order.before and not any(task.wake_at or (task.asked_at or 0) > order.before for task in tasks)
@@ -93,8 +95,10 @@ async def _records(conversation: Conversation, order: Erase, expired: list[event
     store, entries = conversation.services.store, []
     calls = {event.call for event in expired if isinstance(event, events.ApprovalRequested)}
     tickets = {event.ticket for event in expired if isinstance(event, events.TicketOpened)}
+    found: list[records.ApprovalRecord | records.TicketRecord | None]
     found = [await records.find(store, "approvals", call) for call in calls]
-    for record in filter(None, [*found, *[await records.find(store, "tickets", ticket) for ticket in tickets]]):
+    found += [await records.find(store, "tickets", ticket) for ticket in tickets]
+    for record in filter(None, found):
         kind: records.Kind = "approvals" if isinstance(record, records.ApprovalRecord) else "tickets"
         left = words.without(record, words.TEXT)
         if order.forgets:
@@ -130,9 +134,10 @@ def _own_files(history: list[events.Record]) -> set[str]:
     own: set[str] = set()
     given: set[str] = set()
     for _, _, event in history:
+        is_own_message = isinstance(event, events.Queued) and event.voice != "item"
         if isinstance(event, events.Posted) and isinstance(event.post, StaffAction):
             given.update(words.files_in(event))
-        elif isinstance(event, Heard | events.Wrote | events.Posted) or getattr(event, "voice", "item") != "item":
+        elif isinstance(event, Heard | events.Wrote | events.Posted) or is_own_message:
             own.update(words.files_in(event))
     return own - given
 

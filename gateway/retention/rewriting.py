@@ -63,7 +63,8 @@ def _cut(history: list[events.Record], state: State, before: float) -> float:
 def _identity(history: list[events.Record]) -> set[int]:
     """The latest name and link. They are recorded only when they change, and a live conversation needs them."""
     kinds = (events.Introduced, events.Linked)
-    return set({type(e): seq for seq, (_, _, e) in enumerate(history, 1) if isinstance(e, kinds)}.values())
+    latest = {type(event): seq for seq, (_, _, event) in enumerate(history, 1) if isinstance(event, kinds)}
+    return set(latest.values())
 
 
 def _is_needed(event: events.Event, state: State) -> bool:

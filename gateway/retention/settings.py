@@ -4,8 +4,6 @@ from pydantic import Field, model_validator
 
 from channels import Settings
 
-DAY = 86_400.0
-
 
 class RetentionSettings(Settings):
     text_days: int = Field(180, ge=1, le=36_500, description="What was said, and what tools were given and returned.")

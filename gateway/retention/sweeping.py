@@ -7,9 +7,9 @@ import msgspec
 import structlog
 
 from gateway import records
+from gateway.clock import DAY
 from gateway.conversation.inputs import Erase
 from gateway.retention import ages, ordering, words
-from gateway.retention.settings import DAY
 from gateway.scheduler import Scheduler
 from gateway.services import Services
 from gateway.store import Entry, StoreUnavailable, locks

@@ -80,10 +80,10 @@ def without(value: T, listed: Fields) -> T:
     """With those fields emptied, at any depth."""
     found: Any = value
     if isinstance(found, Struct):
-        blank, parts = listed.get(type(found), ()), zip(found.__struct_fields__, astuple(found), strict=True)
-        found = replace(
-            found, **{name: _empty(found, name) if name in blank else without(v, listed) for name, v in parts}
-        )
+        emptied = listed.get(type(found), ())
+        parts = zip(found.__struct_fields__, astuple(found), strict=True)
+        changes = {name: _empty(found, name) if name in emptied else without(part, listed) for name, part in parts}
+        found = replace(found, **changes)
     elif isinstance(found, list | tuple):
         found = type(found)(without(each, listed) for each in found)
     elif isinstance(found, dict):

@@ -7,6 +7,7 @@ from agents.tools.facts import facts_of, latest_results
 from agents.work import Call, Said
 from gateway import records
 from gateway.approvals.rendering import summary, tool_title, who
+from gateway.clock import DAY
 from gateway.conversation.inputs import Offer
 from gateway.conversation.log import Conversation
 from gateway.display import brief, pairs, quoted
@@ -15,7 +16,8 @@ from gateway.replies.wants_human import wants_human
 from gateway.tickets.state import Ticket
 
 _FACTS, _TURNS, _LONGEST_WORDS = 4, 4, 2000
-_PATIENCE = 86_400.0
+#: Below this score, the trend of frustration is not worth a line.
+_NOTABLE_FRUSTRATION = 0.4
 #: One phone screen, in characters, and the lengths to which entries are cut in turn to get there.
 _SCREEN, _CUTS = 700, (200, 120, 80, 60, 40, 24)
 _SENTENCE_END = re.compile(r"[。！？!?\n]|\.(?!\d)")
@@ -28,8 +30,7 @@ def build(conversation: Conversation, ticket: Ticket) -> FactPack:
     agent, services = conversation.state.agent, conversation.services
     said = [entry for entry in agent.transcript if isinstance(entry, Said)] + [Said("user", t) for t in agent.unread]
     asked = [entry for entry in said if entry.speaker == "user"]
-    ours = "\n".join(entry.text[:1000] for entry in said[-20:] if entry.speaker != "user")
-    promises = [sentence for sentence in _SENTENCE_END.split(ours) if _PROMISE.search(sentence)]
+    last_asked = asked[-1] if asked else None
     results, base = list(latest_results(agent)), services.config.settings.server.public_url
     reads, writes = [c for c in results if not c.writes], [c for c in results if c.writes]
     return FactPack(
@@ -41,14 +42,14 @@ def build(conversation: Conversation, ticket: Ticket) -> FactPack:
         detail=brief(ticket.detail, 400) if ticket.detail else "",
         facts=[_fact(conversation, call) for call in reads[:_FACTS]],
         done=[_fact(conversation, call) for call in writes[:_FACTS]],
-        promised=[brief(promise, 80) for promise in dict.fromkeys(promises)][-2:],
+        promised=_promises(said),
         open=still_open(conversation),
         frustration=[score for _, score in agent.moods[-5:]],
         attachments=[(file.id, file.name) for _, file in agent.files],
         notes=[
             f"{services.people.name(by)}: {brief(text, 300)}" if by else brief(text, 300) for by, text in ticket.notes
         ],
-        turns=[(e.speaker, brief(e.text, _LONGEST_WORDS if asked and e is asked[-1] else 120)) for e in said[-_TURNS:]],
+        turns=[(e.speaker, brief(e.text, _LONGEST_WORDS if e is last_asked else 120)) for e in said[-_TURNS:]],
         trace=ticket.task or ticket.id,
         link=f"{base}/console/tickets/{ticket.id}" if base else "",
     )
@@ -61,13 +62,15 @@ def publish(conversation: Conversation, ticket: Ticket, change: str) -> None:
         conversation=conversation.key,
         created_at=ticket.opened_at,
         updated_at=round(conversation.services.clock.now(), 3),
-        status="closed" if change == "closed" else "claimed" if ticket.owner else "open",
+        status="claimed" if ticket.owner else "open",
         team=ticket.team,
         owner=ticket.owner,
         priority=ticket.priority,
         reason=ticket.reason,
         pack=build(conversation, ticket),
     )
+    if change == "closed":
+        record.status = "closed"
     records.keep(conversation, "tickets", record, is_open=change != "closed")
     if change:
         records.emit(conversation, f"ticket.{change}", ticket.id, record)
@@ -87,9 +90,8 @@ def offer_for(conversation: Conversation, ticket: Ticket) -> Offer:
     if len(words) > cut:  # below the screen, since staff may have no other way to read it
         lines += ["", phrases("customer_added", text=quoted(words))]
     files = tuple(file for _, file in conversation.state.agent.files)
-    return Offer(
-        conversation.key, ticket.id, "ticket", "\n".join(lines), f"{heading} {pack.who}", _PATIENCE, files=files
-    )
+    one_line = f"{heading} {pack.who}"
+    return Offer(conversation.key, ticket.id, "ticket", "\n".join(lines), one_line, patience=DAY, files=files)
 
 
 def _body(conversation: Conversation, pack: FactPack, cut: int) -> list[str]:
@@ -97,13 +99,14 @@ def _body(conversation: Conversation, pack: FactPack, cut: int) -> list[str]:
     phrases, roomy = conversation.staff_phrases, cut >= 120
     customer = f"{pack.who} {pack.customer}".strip()
     lines = [phrases("ticket_who" if pack.verified else "ticket_who_unverified", who=customer)]
-    trend = " → ".join(f"{score:.1f}" for score in pack.frustration) if max(pack.frustration, default=0) >= 0.4 else ""
-    names = ", ".join(name for _, name in pack.attachments)
-    lines += [
-        phrases(f"ticket_{name}", text=text) for name, text in (("wants", pack.wants), ("detail", pack.detail)) if text
-    ]
-    lines += [phrases("ticket_frustration", trend=trend)] if trend else []
-    lines += [phrases("ticket_attachments", names=brief(names, cut))] if names else []
+    if pack.wants:
+        lines.append(phrases("ticket_wants", text=pack.wants))
+    if pack.detail:
+        lines.append(phrases("ticket_detail", text=pack.detail))
+    if max(pack.frustration, default=0) >= _NOTABLE_FRUSTRATION:
+        lines.append(phrases("ticket_frustration", trend=" → ".join(f"{score:.1f}" for score in pack.frustration)))
+    if names := ", ".join(name for _, name in pack.attachments):
+        lines.append(phrases("ticket_attachments", names=brief(names, cut)))
     sections = {
         "ticket_facts": [_line(conversation, "fact_write", fact, cut) for fact in pack.done]
         + [_line(conversation, "fact_read", fact, cut) for fact in pack.facts[: _FACTS if roomy else 2]],
@@ -131,15 +134,23 @@ def still_open(conversation: Conversation) -> list[str]:
     ]
 
 
+def _promises(said: list[Said]) -> list[str]:
+    """The last two sentences of ours that sound like one."""
+    ours = "\n".join(entry.text[:1000] for entry in said[-20:] if entry.speaker != "user")
+    promises = dict.fromkeys(sentence for sentence in _SENTENCE_END.split(ours) if _PROMISE.search(sentence))
+    return [brief(promise, 80) for promise in promises][-2:]
+
+
 def _wants(conversation: Conversation, ticket: Ticket, asked: list[Said]) -> str:
     """What began the ticket's task, or else the latest words that are more than anger, a file or a call for staff."""
     agent, services = conversation.state.agent, conversation.services
     files = {services.phrases("file", name=file.name) for _, file in agent.files}
-    of_task = [entry for entry in asked if entry.task == ticket.task != ""]
+    of_task = [entry for entry in asked if ticket.task and entry.task == ticket.task]
     threshold = services.config.settings.frustration.threshold
-    latest = zip(reversed(asked), reversed(agent.moods), strict=False)
-    calm_first = [entry for entry, _ in sorted(latest, key=lambda each: each[1][1] > threshold)]
-    for entry in (*of_task[:1], *calm_first):
+    scored = list(zip(reversed(asked), reversed(agent.moods), strict=False))
+    calm = [entry for entry, (_, score) in scored if score <= threshold]
+    upset = [entry for entry, (_, score) in scored if score > threshold]
+    for entry in (*of_task[:1], *calm, *upset):
         if entry.text not in files and (len(entry.text) > 12 or not wants_human(entry.text)):
             return brief(entry.text, 80)
     return ""

@@ -28,7 +28,7 @@ def escalate(conversation: Conversation, reason: str, detail: str = "", task: st
     team, priority = routing.route(conversation, reason, detail)
     if (ticket := state.ticket) is None:
         team = team or conversation.agent.escalation.to
-        conversation.record(events.TicketOpened(ids.new_id()[:12], team, reason, detail, task, priority))
+        conversation.record(events.TicketOpened(ids.short_id(), team, reason, detail, task, priority))
         assert state.ticket
         give_to_team(conversation, state.ticket)
         publish(conversation, state.ticket, "opened")
@@ -76,10 +76,7 @@ def _outlook(conversation: Conversation, ticket: Ticket) -> str:
     services, now = conversation.services, conversation.services.local()
     team, members = services.config.team_settings(ticket.team), services.people.members(ticket.team)
     opens = team.next_open(now, lambda day: bool(members) and all(member.is_away(day) for member in members))
-    has_help_desk = any(
-        channel.type == "webhook" and "ticket.opened" in (getattr(channel, "events", None) or ("ticket.opened",))
-        for channel in services.config.channels.values()
-    )
+    has_help_desk = bool(records.subscribers(services.config, "ticket.opened"))
     if opens is None or not (ticket.holders.desks or has_help_desk):
         return conversation.phrases("no_staff")
     return conversation.phrases("handed_over" if opens == now else "handed_over_later", when=f"{opens:%m-%d %H:%M}")
@@ -90,9 +87,8 @@ def forward(conversation: Conversation, ticket: Ticket, text: str, files: tuple[
     if is_adrift(ticket):
         offer_to_team(conversation, ticket)
     else:
-        offers.update(
-            conversation, ticket.id, conversation.staff_phrases("customer_added", text=quoted(text)), files=files
-        )
+        news = conversation.staff_phrases("customer_added", text=quoted(text))
+        offers.update(conversation, ticket.id, news, files=files)
     records.emit(conversation, "ticket.message", ticket.id, {"id": ticket.id, "text": text})
     publish(conversation, ticket, "")
     if ticket.owner:
@@ -109,7 +105,8 @@ def offer_to_team(conversation: Conversation, ticket: Ticket, *, afresh: bool = 
     post, today = offer_for(conversation, ticket), conversation.services.local().date()
     if not offers.offer_to_group(conversation, post, ticket.team, afresh=afresh):
         members = conversation.services.people.members(ticket.team)
-        for person in [m for m in members if m != conversation.person and not m.is_away(today)] or members:
+        available = [member for member in members if member != conversation.person and not member.is_away(today)]
+        for person in available or members:
             offers.offer(conversation, post, person, afresh=afresh)
     if not ticket.holders.desks:
         log.error("ticket.reached_nobody", ticket=ticket.id, task=ticket.task, team=ticket.team)
@@ -126,6 +123,7 @@ def set_timer(conversation: Conversation, ticket: Ticket, raised: int = 0) -> No
 
 
 def is_adrift(ticket: Ticket) -> bool:
+    """Nobody has it before them."""
     return not ticket.holders.desks and ticket.owner != HELP_DESK
 
 
@@ -144,11 +142,8 @@ def unreachable(conversation: Conversation, ticket: Ticket, desk: str) -> None:
 def recall_from_leavers(conversation: Conversation, ticket: Ticket) -> None:
     """A person or a group that has left the configuration must hear no more of the customer."""
     services = conversation.services
-    if (
-        ticket.owner not in ("", HELP_DESK)
-        and not services.people.get(ticket.owner)
-        and "" in ticket.holders.desks.values()
-    ):
+    owner_has_left = ticket.owner not in ("", HELP_DESK) and not services.people.get(ticket.owner)
+    if owner_has_left and ticket.holders.groups:
         offers.recall(conversation, ticket.id, "")  # they claimed it in the group, which must get it afresh
         _back_to_team(conversation, ticket)
     for place in map(Place.of, list(ticket.holders.desks)):

@@ -14,11 +14,8 @@ from gateway.tickets.state import HELP_DESK, Ticket
 
 def act(conversation: Conversation, post: StaffAction) -> None:
     ticket, people, phrases = conversation.state.ticket, conversation.services.people, conversation.staff_phrases
-    person = (
-        people.get(post.person)
-        if post.person or post.source != OUTSIDE
-        else Person(HELP_DESK, phrases("help_desk"), [], [])
-    )
+    is_help_desk = post.source == OUTSIDE and not post.person
+    person = Person(HELP_DESK, phrases("help_desk"), teams=[], places=[]) if is_help_desk else people.get(post.person)
     if not ticket or ticket.id != post.item or not person or post.source not in (*ticket.holders.desks, OUTSIDE):
         offers.answer(conversation, post, phrases("ticket_not_yours"), closes=True)
         return
@@ -62,7 +59,10 @@ def take_over(conversation: Conversation, takeover: Takeover) -> None:
     state = conversation.state
     if takeover.active != state.taken_over or takeover.text:
         conversation.record(events.TakenOver(takeover.active, takeover.text))
-        _silence(conversation) if takeover.active else approvals.resume(conversation)
+        if takeover.active:
+            _silence(conversation)
+        else:
+            approvals.resume(conversation)
 
 
 def _silence(conversation: Conversation) -> None:
@@ -84,7 +84,7 @@ def _claim(conversation: Conversation, ticket: Ticket, person: Person, post: Sta
         offers.offer(conversation, offer_for(conversation, ticket), person)
     _silence(conversation)
     lines = [phrases("you_claimed"), *(f"· {entry}" for entry in still_open(conversation))]
-    if ticket.holders.desks.get(post.source) == "":  # a group must see who "you" is
+    if post.source in ticket.holders.groups:  # a group must see who "you" is
         lines.insert(0, phrases("claimed_by", name=person.name))
     if conversation.state.approvals:
         lines.append(phrases("approvals_are_paused"))
@@ -97,9 +97,8 @@ def _transfer(conversation: Conversation, ticket: Ticket, person: Person, post: 
     phrases, people = conversation.staff_phrases, conversation.services.people
     target, note = people.named_in(post.text)
     if not target or not any(member != person for member in people.members(target)):
-        offers.answer(
-            conversation, post, phrases("transfer_to_whom", names=brief(", ".join(people.names(but=person)), 400))
-        )
+        names = brief(", ".join(people.names(but=person)), 400)
+        offers.answer(conversation, post, phrases("transfer_to_whom", names=names))
         return
     if note:
         conversation.record(events.TicketNoted(ticket.id, person.key, note))

@@ -1,3 +1,5 @@
+"""A conversation's open ticket, as folded from its events."""
+
 from msgspec import Struct, field
 
 from gateway.conversation import events
