@@ -26,7 +26,9 @@ def takes_over(journal: Journal, task: Task, tools: dict[str, Tool], *, handled:
         if is_bad_value and (task.workflow or _failed_before(journal.state, task, call)):
             then = "ask"
         field = field or _only_field(tool)
-        if then == "ask" and field in tool.input.fields and task.asks < journal.escalation.count("clarifications"):
+        # A workflow can put an answer only into a parameter. A model can also put it inside one.
+        can_use_answer = field in tool.input.fields or (call.problem.kind == "invented_value" and not task.workflow)
+        if then == "ask" and can_use_answer and task.asks < journal.escalation.count("clarifications"):
             _ask(journal, task, call, tool, field)
         elif then in ("ask", "person") or (then == "fallback" and not handled):
             hand_over(journal, task, call, "clarifications" if then == "ask" and field else "failures")
@@ -67,7 +69,7 @@ def suggestions_for(state: AgentState, call: Call, tool: Tool) -> tuple[Any, ...
 
 
 def _ask(journal: Journal, task: Task, call: Call, tool: Tool, field: str) -> None:
-    schema, example = tool.input.fields[field], tool.input.example(field)
+    schema, example = tool.input.fields.get(field, {}), tool.input.example(field)
     suggestions = suggestions_for(journal.state, call, tool)
     described = schema.get("description") or schema.get("pattern", "")
     form = str(described if example is None else example)

@@ -16,9 +16,7 @@ from agents.workflows.definition import Step
 _LONGEST_QUESTION = 2000
 
 
-def propose(
-    journal: Journal, task: Task, step: Step, pipeline: Pipeline, arguments: list[Any], vouched: str = ""
-) -> None:
+def propose(journal: Journal, task: Task, step: Step, pipeline: Pipeline, arguments: list[Any], vouched: str) -> None:
     """`arguments` match the step's calls one for one."""
     calls = step.calls(task.step or "").values()
     names = [call.tool for call in calls]
@@ -37,7 +35,8 @@ def request_approval(journal: Journal, task: Task, step: Step, question: str) ->
     journal.record(events.Proposed(task.id, [Proposal(journal.new_id(), ASK_APPROVAL, arguments)]))
 
 
-def after_calls(journal: Journal, task: Task, step: Step, pipeline: Pipeline) -> None:
+def after_calls(journal: Journal, task: Task, step: Step, pipeline: Pipeline, vouched: str) -> None:
+    """`vouched` is for calls that are made again with the user's answer."""
     calls, tools = journal.state.current_calls(task), pipeline.tools
     failed = [call for call in calls if call.problem and not _is_skipped(call, tools)]
     exits = [_exit_after(call, step) for call in failed]
@@ -49,7 +48,7 @@ def after_calls(journal: Journal, task: Task, step: Step, pipeline: Pipeline) ->
     ):
         return
     if task.question and task.question.call in task.current:
-        _with_answer(journal, task, step, pipeline, task.question)
+        _with_answer(journal, task, step, pipeline, vouched)
     elif not failed:
         _finish(journal, task, step, tools, step.on_success, untold=written.id if written else "")
     elif all(exits):
@@ -71,14 +70,17 @@ def _exit_after(call: Call, step: Step) -> str | None:
     return step.on_timeout if kind == "expired" else None
 
 
-def _with_answer(journal: Journal, task: Task, step: Step, pipeline: Pipeline, question: events.TaskAsked) -> None:
+def _with_answer(journal: Journal, task: Task, step: Step, pipeline: Pipeline, vouched: str) -> None:
+    question = task.question
+    assert question
     if triggers.cancels(task.heard[-1]):
         moving.cancel(journal, task)
         return
     asked_about = journal.state.call(question.call)
     mended = {question.field: recovery.answer_to(question, task.answer, pipeline.tools[asked_about.tool])}
     calls = journal.state.current_calls(task)
-    propose(journal, task, step, pipeline, [call.arguments | (mended if call is asked_about else {}) for call in calls])
+    arguments = [call.arguments | (mended if call is asked_about else {}) for call in calls]
+    propose(journal, task, step, pipeline, arguments, vouched)
 
 
 def _finish(journal: Journal, task: Task, step: Step, tools: dict[str, Tool], target: str, untold: str = "") -> None:

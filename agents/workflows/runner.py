@@ -55,7 +55,9 @@ async def _run(journal: Journal, task: Task, workflow: Workflow, pipeline: Pipel
     if not may_report:  # a `say` that follows a write, directly or through conditions, is its report
         moving.tell_of_write(journal, task)
     if task.current and (step.approval or step.calls(name)):
-        calling.after_calls(journal, task, step, pipeline)
+        from_hook = [call.arguments for call in journal.state.current_calls(task)] if step.preprocess else ""
+        vouched = _from_hooks(workflow, task, from_hook) if task.question else ""
+        calling.after_calls(journal, task, step, pipeline, vouched)
     elif step.preprocess is not None:
         await _preprocess(journal, task, workflow, pipeline, scope)
     elif calls := step.calls(name):

@@ -64,6 +64,27 @@ async def test_a_hook_gives_a_tool_its_parameters_or_fails_the_step(world, text,
     assert world.wecom.texts("buyer") == [told]
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "look: {preprocess: hooks.py:order_in, tool: order_lookup}",
+        """
+        find: {preprocess: hooks.py:order_in, on_success: look}
+        look: {tool: order_lookup, params: {order_id: $steps.find.output.order_id}}
+        """,
+    ],
+)
+async def test_a_hook_still_vouches_for_its_id_after_another_value_was_asked_for(world, steps):
+    lookup, world.shop.lookup_failures = world.config["tools"]["order_lookup"], [400]
+    lookup["input"]["properties"]["colour"] = {"type": "string"}
+    lookup["errors"] = {"400": {"then": "ask", "field": "colour"}}
+    await begin(world, steps, "go 7")
+
+    await world.wecom.say("buyer", "red")
+
+    assert world.shop.lookups[-1] == {"order_id": "E000000007", "colour": "red", "customer": "buyer"}
+
+
 @pytest.mark.parametrize(("failures", "told"), [([], "600"), ([404], "not_found")])
 async def test_parallel_reads(world, failures, told):
     world.shop.lookup_failures = failures

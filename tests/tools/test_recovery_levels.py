@@ -217,3 +217,11 @@ async def test_a_refusal_is_about_the_parameter_that_it_names_as_a_whole_word(wo
     await start(world, call("stock", id="7", size="XXS"))
 
     assert "size" in await ask(world, "7 XXS")
+
+
+async def test_an_invented_value_inside_an_object_is_asked_for(world):
+    world.config["tools"]["order_lookup"]["input"]["properties"]["contact"] = {"type": "object"}
+    await start(world, call("order_lookup", order_id=ORDER, contact={"mobile": "13800138000"}))
+
+    assert "mobile" in await ask(world, ORDER)
+    assert (world.shop.lookups, world.wecom.to("wang")) == ([], [])
