@@ -48,9 +48,10 @@ async def main(options):
             report_outcomes(f"{FAULT_RATE:.0%} faults, seed {seed}", runs)
 
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks.retail", description=__doc__)
-parser.add_argument("folder", type=Path, help="holds db.json, policy.md and tasks.json")
-parser.add_argument("--seeds", type=int, default=3, help="how many runs with faults")
-parser.add_argument("--verbose", action="store_true", help="list every refused value")
-logs.configure(logging.ERROR)
-asyncio.run(main(parser.parse_args()))
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.retail", description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds db.json, policy.md and tasks.json")
+    parser.add_argument("--seeds", type=int, default=3, help="how many runs with faults")
+    parser.add_argument("--verbose", action="store_true", help="list every refused value")
+    logs.configure(logging.ERROR)
+    asyncio.run(main(parser.parse_args()))

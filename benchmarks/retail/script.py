@@ -4,9 +4,10 @@ import json
 import re
 from dataclasses import dataclass
 
-from agents.loop import MAX_ROUNDS
+from agents.agent_settings import AgentSettings
 from tests.fakes.model import calls
 
+_MAX_ROUNDS = AgentSettings().max_rounds
 _SHOP_SAID_NO = ("not_found", "refused")
 _TRANSIENT = ("throttled", "server_error", "unreachable", "timeout")
 
@@ -45,7 +46,7 @@ class Script:
     def model(self, messages):
         if self.awaited:
             self.take(json.loads(next(m["content"] for m in messages if m.get("tool_call_id") == self.awaited)))
-        if self.finished or self._supply or self._rounds == MAX_ROUNDS:
+        if self.finished or self._supply or self._rounds == _MAX_ROUNDS:
             self._rounds = 0
             return "Could you give me that detail?" if self._supply else "That is done."
         self._rounds += 1
