@@ -38,11 +38,14 @@ def oauth_keeper(settings: OAuthSettings, http: aiohttp.ClientSession, cache: To
     configured = settings.refresh_token.get_secret_value() if settings.refresh_token else ""
     # Where the latest refresh token is kept. A new one in the configuration starts a new line of them.
     latest_key = "refresh/" + hashlib.sha256(f"{settings.client_id} {configured}".encode()).hexdigest()[:16]
+    unsaved = ""  # a new refresh token that the store has failed to take
 
     async def fetch() -> tuple[str, float]:
+        nonlocal unsaved
         form = {"grant_type": "client_credentials", "scope": settings.scope}
         if configured:
-            form |= {"grant_type": "refresh_token", "refresh_token": await cache.recall(latest_key) or configured}
+            latest = unsaved or await cache.recall(latest_key) or configured
+            form |= {"grant_type": "refresh_token", "refresh_token": latest}
         headers = {}
         if settings.client_auth == "basic":
             headers["Authorization"] = aiohttp.encode_basic_auth(settings.client_id, secret)
@@ -53,8 +56,9 @@ def oauth_keeper(settings: OAuthSettings, http: aiohttp.ClientSession, cache: To
             answer = msgspec.json.decode(await response.read(), type=dict[str, Any])
         if not answer.get("access_token"):
             raise _refusal(str(answer.get("error", response.status)))
-        if configured and answer.get("refresh_token"):  # before anything else: the old one may be void already
-            await cache.remember(latest_key, answer["refresh_token"])
+        if configured and (unsaved := answer.get("refresh_token") or unsaved):
+            await cache.remember(latest_key, unsaved)  # before anything else: the old one may be void already
+            unsaved = ""
         return answer["access_token"], float(answer.get("expires_in", 3600))
 
     credential = f"{settings.token_url} {settings.client_id} {secret} {configured} {settings.scope}"

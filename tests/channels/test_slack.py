@@ -10,6 +10,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from channels.base import Unavailable
 from channels.slack.text import escaped, rendered, typed
+from gateway.store import StoreUnavailable
 from tests.fakes.slack import APP_TOKEN, BOT, TOKEN_LASTS, FakeSlack, signed
 from tests.world import REFUND_REQUEST
 
@@ -174,6 +175,21 @@ async def test_rotation_goes_on_from_the_stored_refresh_token_after_a_restart(wo
     await slack.say("UANN", "3")
 
     assert (slack.tokens_issued, slack.texts("UANN")) == (2, ["echo: 1", "echo: 2", "echo: 3"])
+
+
+async def test_a_refresh_token_that_the_store_failed_to_take_is_not_lost(world, slack, monkeypatch):
+    store, failures = world.gateway.services.store, [StoreUnavailable("down")]
+
+    async def put(entry, working=store.put):
+        if "refresh/" in entry.key and failures:
+            raise failures.pop()
+        await working(entry)
+
+    monkeypatch.setattr(store, "put", put)
+    await world.until(lambda: slack.deliver("UANN", "1", message_id="1"), step=1)
+    await world.until(lambda: slack.to("UANN"), step=1)
+
+    assert not failures and slack.tokens_issued == 2
 
 
 async def test_a_customers_file_reaches_the_approver(world, slack):
