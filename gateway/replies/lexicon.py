@@ -132,6 +132,12 @@ DISSENT = (
     r"|:(?:-1|thumbs_?down|x|no_entry(?:_sign)?|no_good):"
 )
 
+#: After a bare "no", these start its reason. Most other words belong to it: "no rush", "no idea".
+OPENS_A_REASON = (
+    r"(?:(?:it|that|this)(?:'?s| is) )?(?:(?:way |far )?too (?:much|high|late|big|large|old|expensive)|wrong"
+    r"|(?:a )?duplicate$|already (?:refunded|paid)|out(?:side| of) (?:the )?(?:policy|warranty|return)|against)\b"
+)
+
 #: They say that it was seen, and nothing more.
 SEEN = (
     r"(?:已?收到|知道|了解|明白|已阅|晓得)了?|(?:马上|立即|立刻|这就)(?:处理|办理?|安排|操作)"

@@ -44,6 +44,7 @@ _CLAUSE_ENDS = re.compile(
 _PAUSE = re.compile(
     r" *(?:[^\w\s]|\n|$|原因|理由|因为|请?重新|(?:because|reason|as|since|due|for)\b)|(?<![a-z]) "
     r"|(?<=\bno) ?(?=[一-鿿])(?!.{0,2}(?:问题|意见|异议|关系|所谓|毛病))"  # "no 太低", but "no 问题" is "no problem"
+    rf"|(?<=\bno) (?={lexicon.OPENS_A_REASON})"
 )
 _AS_PLAIN_TO_OTHERS = re.compile(r"同意|approved")
 _DOUBLE_NEGATION = re.compile(r"(?:不[要用能必]?|别)(?:反对|拒|驳|否|不[同批退])|不(?:批准?|退款?|同意|通过)不[行可]")

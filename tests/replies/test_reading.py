@@ -136,3 +136,8 @@ no need to transfer me to an agent|I'll talk to someone at home|我要问一下�
 @pytest.mark.parametrize(("texts", "expected"), [(ASKING, True), (NOT_ASKING, False)])
 def test_asking_for_a_person(texts, expected):
     assert [text for text in texts if wants_human(text) != expected] == []
+
+
+@pytest.mark.parametrize("reason", ["too much", "it's too late", "wrong order", "already refunded"])
+def test_a_reason_may_follow_a_no_without_a_comma(reason):
+    assert read_verdict(f"no {reason}")[:2] == ("reject", reason)
