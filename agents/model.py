@@ -152,12 +152,12 @@ class Model:
         return answer
 
     async def embed(self, texts: list[str]) -> list[list[float]]:
-        body = msgspec.json.encode({"model": self._settings.model, "input": texts})
+        from agents import sdk
+
         try:
-            answer = msgspec.json.decode(await self._client.post("/embeddings", content=body, cast_to=bytes))
-            return [item["embedding"] for item in answer["data"]]
-        except (self._any_error, ValueError, LookupError, TypeError) as error:
-            raise ModelUnavailable(type(error).__name__) from None
+            return await sdk.embed(self._client, self._settings.model, texts)
+        except ValueError as error:
+            raise ModelUnavailable(str(error)) from None
 
     async def close(self) -> None:
         await self._client.close()

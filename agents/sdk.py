@@ -4,9 +4,19 @@ from functools import lru_cache
 from typing import Any
 
 import httpx2
+import msgspec
 import openai
 
 _parsed = lru_cache(maxsize=64)(httpx2.URL)
+
+
+class _Embedding(msgspec.Struct):
+    embedding: list[float]
+    index: int = 0
+
+
+class _Embeddings(msgspec.Struct):
+    data: list[_Embedding]
 
 
 class _Http(openai.DefaultAioHttpClient):
@@ -25,3 +35,19 @@ class _Client(openai.AsyncOpenAI):
 
 def client(base_url: str, api_key: str, timeout: float) -> openai.AsyncOpenAI:
     return _Client(base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0, http_client=_Http())
+
+
+async def embed(client: openai.AsyncOpenAI, model: str, texts: list[str]) -> list[list[float]]:
+    """One vector for each text. Raises ValueError if the endpoint fails or gives anything else."""
+    try:
+        body = msgspec.json.encode({"model": model, "input": texts})
+        items = msgspec.json.decode(
+            await client.post("/embeddings", content=body, cast_to=bytes), type=_Embeddings
+        ).data
+    except openai.APIStatusError as error:
+        raise ValueError(f"HTTP {error.status_code}") from None
+    except (openai.OpenAIError, msgspec.DecodeError) as error:
+        raise ValueError(type(error).__name__) from None
+    if len(items) != len(texts):
+        raise ValueError("the vectors do not fit the request")
+    return [item.embedding for item in sorted(items, key=lambda item: item.index)]

@@ -4,28 +4,19 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-import aiohttp
-import msgspec
 import numpy as np
 import structlog
 from numpy.typing import NDArray
+
+from agents import sdk
 
 if TYPE_CHECKING:
     from agents.knowledge import EmbeddingSettings
 
 _BATCH = 10  # the most that DashScope takes
 _BATCH_SECONDS, _QUERY_SECONDS, _START_SECONDS, _REST_SECONDS = 30, 3, 5, 30
-_FAILURES = (aiohttp.ClientError, TimeoutError, msgspec.DecodeError, ValueError)
+_FAILURES = (TimeoutError, ValueError)
 log = structlog.get_logger()
-
-
-class _Item(msgspec.Struct):
-    embedding: list[float]
-    index: int = 0
-
-
-class _Reply(msgspec.Struct):
-    data: list[_Item]
 
 
 class Embeddings:
@@ -37,8 +28,7 @@ class Embeddings:
 
     async def start(self) -> None:
         """A large folder, or a failing endpoint, goes on in the background."""
-        key = self._settings.api_key.get_secret_value()
-        self._http = aiohttp.ClientSession(headers={"Authorization": f"Bearer {key}"} if key else None)
+        self._client = sdk.client(self._settings.base_url, self._settings.api_key.get_secret_value(), _BATCH_SECONDS)
         self._failed = asyncio.Event()
         self._filling = asyncio.create_task(self._fill())
         failed = asyncio.create_task(self._failed.wait())
@@ -67,26 +57,19 @@ class Embeddings:
         return [int(at) for at in np.argsort(-similarity)[:limit] if similarity[at] >= self._settings.min_similarity]
 
     async def _embed(self, texts: list[str], seconds: float, width: int | None) -> NDArray[np.float32]:
-        async with self._http.post(
-            f"{self._settings.base_url.rstrip('/')}/embeddings",
-            json={"model": self._settings.model, "input": texts},
-            timeout=aiohttp.ClientTimeout(seconds),
-            raise_for_status=True,
-            allow_redirects=False,
-        ) as response:
-            items = msgspec.json.decode(await response.read(), type=_Reply).data
-        vectors = np.array([item.embedding for item in sorted(items, key=lambda item: item.index)], np.float32)
-        if len(vectors) != len(texts) or width not in (None, vectors.shape[1]):
-            raise ValueError("the vectors do not fit the request")
+        async with asyncio.timeout(seconds):
+            vectors = np.array(await sdk.embed(self._client, self._settings.model, texts), np.float32)
+        if width not in (None, vectors.shape[1]):
+            raise ValueError("the vectors have changed their length")
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         return vectors
 
     def _note(self, error: Exception) -> None:
-        log.warning("embeddings_failed", cause=type(error).__name__, status=getattr(error, "status", None))
+        log.warning("embeddings_failed", cause=str(error) or type(error).__name__)
         self._resting_until = time.monotonic() + _REST_SECONDS
         self._failed.set()
 
     async def close(self) -> None:
         self._filling.cancel()
         await asyncio.wait([self._filling])
-        await self._http.close()
+        await self._client.close()

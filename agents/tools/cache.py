@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from agents.tools.shapes import plain_values
+from agents.tools.shapes import is_id, plain_values
 
 _MOST_BYTES = 4 << 20
 #: Roughly what Python needs to hold one, beside its data.
@@ -51,7 +51,7 @@ class Cache:
     def outdate(self, written: dict[str, Any]) -> None:
         """Forget all but what is plainly about something else: under the same id, a value that the write lacks."""
         self.generation += 1
-        ids = [name for name, value in written.items() if name.endswith(("_id", "Id")) and value is not None]
+        ids = [name for name, value in written.items() if is_id(name) and value is not None]
         named = {str(value).casefold() for _, value in plain_values(written)}
         for key, kept in list(self._kept.items()):
             own = [kept.arguments[name] for name in ids if name in kept.arguments]

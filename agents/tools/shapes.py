@@ -29,6 +29,10 @@ def similar(name: str, others: Iterable[str]) -> str | None:
     return next((spellings[close] for close in get_close_matches(folded(name), spellings, 1)), None)
 
 
+def is_id(name: str) -> bool:
+    return name.endswith(("_id", "Id"))
+
+
 def plain_values(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """Each text, number and boolean in `value`, with the name of its field."""
     if isinstance(value, dict):

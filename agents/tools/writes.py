@@ -11,6 +11,7 @@ from agents.journal import Clock, Journal
 from agents.tools import facts
 from agents.tools.failure import ToolFailure
 from agents.tools.reads import Reads, caller_of
+from agents.tools.shapes import is_id
 from agents.tools.tool import Tool
 from agents.work import Call
 from agents.workflows import expressions
@@ -216,6 +217,6 @@ def _twin(journal: Journal, call: Call) -> Call | None:
 
 def _replaces(call: Call, earlier: Call) -> bool:
     """Setting a value, another and the first again are three writes. Paying for A, B and A again is a repeat."""
-    ids = [name for name in earlier.arguments if name.endswith(("_id", "Id"))]
+    ids = [name for name in earlier.arguments if is_id(name)]
     has_amount = any(type(value) in (int, float) for value in call.arguments.values())
     return not has_amount and all(earlier.arguments[name] == call.arguments.get(name) for name in ids)

@@ -10,6 +10,7 @@ import msgspec
 
 from agents.events import Problem
 from agents.tools.policy import ApprovalSettings, Total
+from agents.tools.shapes import is_id
 from agents.tools.writes import fingerprint
 from agents.work import Call
 from gateway.approvals.policy import amount_of, policy_of
@@ -52,7 +53,7 @@ def release(conversation: Conversation, call: Call, *, counts: bool) -> None:
 def _totals(policy: ApprovalSettings, call: Call) -> list[Total]:
     if policy.totals is not None:
         return policy.totals
-    ids = [name for name in call.arguments if name.endswith(("_id", "Id"))]
+    ids = [name for name in call.arguments if is_id(name)]
     return [Total(per="customer", period=DAY), *(Total(per=name, period=30 * DAY) for name in ids)]
 
 

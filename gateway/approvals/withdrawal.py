@@ -3,6 +3,7 @@
 import re
 
 from agents.events import Problem
+from agents.tools.shapes import is_id
 from agents.work import Call, Said
 from agents.workflows.triggers import cancels, fold
 from gateway.approvals import flow
@@ -53,7 +54,7 @@ def withdraw_named(conversation: Conversation, text: str) -> None:
 def supersede(conversation: Conversation, call: Call) -> None:
     """A correction to 200 must not leave the request for 300 waiting too."""
     if _CORRECTS.search(fold(" ".join(conversation.state.agent.tasks[call.task].heard))):
-        ids = [name for name in call.arguments if name.endswith(("_id", "Id"))]
+        ids = [name for name in call.arguments if is_id(name)]
         for approval, earlier in _open(conversation):
             same_thing = all(call.arguments[name] == earlier.arguments.get(name) for name in ids)
             if earlier.tool == call.tool and earlier.task != call.task and same_thing:

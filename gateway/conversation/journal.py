@@ -7,7 +7,7 @@ from agents import events as agent_events
 from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
 from agents.state import AgentState
-from agents.work import Call, Task
+from agents.work import Call, Task, depth_of
 from gateway import budgets, ids, memories, records, switch
 from gateway.approvals import colleagues, reservations, withdrawal
 from gateway.approvals import flow as approvals
@@ -54,7 +54,7 @@ class ConversationJournal:
             is_reused_result = bool(event.source)
             if not is_reused_result and (call := self.state.call(event.call)).writes:
                 results.report(self._conversation, call)
-        elif isinstance(event, agent_events.TaskEnded) and "." not in event.task:  # a delegate's id has a dot
+        elif isinstance(event, agent_events.TaskEnded) and not depth_of(event.task):
             self._tell_program("task.finished", {"how": event.how})
 
     async def commit(self) -> None:

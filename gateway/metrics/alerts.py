@@ -19,7 +19,7 @@ from gateway.store import Entry, StoreUnavailable
 from gateway.store.protocol import LISTED
 
 LOOK_EVERY = 30.0
-_NODE = ids.new_id()[:12]
+_NODE = ids.short_id()
 _HEALTH = f"{LISTED}health/"
 log = structlog.get_logger()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agents import events as agent_events
+from agents.work import depth_of
 from gateway.conversation import events
 from gateway.conversation.log import Conversation
 from gateway.metrics.recoveries import settled_by
@@ -36,7 +37,7 @@ def _heard(_conversation: Conversation, _event: agent_events.Heard, add: Add) ->
 
 
 def _task_ended(_conversation: Conversation, event: agent_events.TaskEnded, add: Add) -> None:
-    if "." not in event.task:  # a delegate's work belongs to the task that asked for it
+    if not depth_of(event.task):  # a delegate's work belongs to the task that asked for it
         add("tasks", event.how)
 
 

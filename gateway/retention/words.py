@@ -9,6 +9,7 @@ from msgspec import NODEFAULT, Struct
 from msgspec.structs import astuple, fields, replace
 
 from agents import events as agent
+from agents.tools.shapes import is_id
 from gateway import records
 from gateway.conversation import events, inputs
 
@@ -97,7 +98,7 @@ def impersonal(arguments: dict[str, Any]) -> dict[str, Any]:
         name: value
         for name, value in arguments.items()
         if isinstance(value, str | int | float)
-        and (isinstance(value, bool) or name.endswith(("_id", "Id")) or _AMOUNT.fullmatch(str(value)))
+        and (isinstance(value, bool) or is_id(name) or _AMOUNT.fullmatch(str(value)))
     }
 
 

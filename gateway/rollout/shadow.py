@@ -15,7 +15,7 @@ from agents.escalation import EscalationSettings
 from agents.journal import Notice, Reason, Sender
 from agents.state import AgentState
 from agents.thinking import Thinking
-from agents.work import Call, Task
+from agents.work import Call, Task, depth_of
 from gateway import budgets, ids, memories
 from gateway.conversation.log import Conversation
 from gateway.tickets import routing
@@ -35,7 +35,7 @@ class Conduct:
         self.overtaken = False
 
     def note(self, event: object) -> None:
-        if isinstance(event, events.TaskStarted | events.TaskJoined) and "." not in event.task:
+        if isinstance(event, events.TaskStarted | events.TaskJoined) and not depth_of(event.task):
             self.overtaken = bool(self.task)
             self.task = self.task or event.task
         elif isinstance(event, events.Proposed) and not self.write:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from agents.events import Heard, TaskEvent, TaskJoined, TaskStarted
+from agents.work import root_of
 from gateway.conversation import events
 from gateway.conversation.decoding import decode
 
@@ -26,16 +27,11 @@ class Story:
     desks: dict[str, list[events.Record]] = field(default_factory=dict)
 
 
-def root(task: str) -> str:
-    """The task that a delegate works for."""
-    return task.partition(".")[0]
-
-
 def story_of(conversation: str, bodies: list[str], subject: str) -> Story | None:
     """`subject` is the id of a task, a call, a request or a ticket."""
     if (opening := _opening(bodies, subject)) is None:
         return None
-    story = Story(conversation, root(opening.task))
+    story = Story(conversation, root_of(opening.task))
     if isinstance(opening, events.TicketOpened):
         story.items.add(opening.ticket)
     start = _first(bodies, story.task or subject)
@@ -127,7 +123,7 @@ class _Picker:
         self._has_ticket = False
 
     def takes(self, event: events.Event) -> bool:
-        is_ours = bool(self._task) and root(getattr(event, "task", "")) == self._task
+        is_ours = bool(self._task) and root_of(getattr(event, "task", "")) == self._task
         match event:
             case TaskEvent():
                 return is_ours

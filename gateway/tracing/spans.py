@@ -13,9 +13,9 @@ from opentelemetry.trace import Link, SpanContext, SpanKind, Status, StatusCode,
 
 from agents.events import CallFinished, ModelUsed, TaskEnded, TaskStarted
 from agents.tools.tool import trace_id
+from agents.work import root_of
 from gateway.conversation.events import Event
 from gateway.conversation.log import Conversation
-from gateway.tracing.selection import root
 from gateway.tracing.settings import TracingSettings
 
 #: Tasks whose start is remembered. One that ends on another node never leaves this node's list otherwise.
@@ -86,7 +86,7 @@ class Spans:
             parent=_context(task) if part else None,
             resource=self._resource,
             attributes=attributes | {"replyline.task": task},
-            links=[Link(_context(root(task)))] if not part and root(task) != task else [],
+            links=[Link(_context(root_of(task)))] if not part and root_of(task) != task else [],
             kind=SpanKind.CLIENT if part else SpanKind.INTERNAL,
             status=Status(StatusCode.ERROR if "error.type" in attributes else StatusCode.UNSET),
             start_time=ended - int(took * 1e9),

@@ -4,6 +4,7 @@ import asyncio
 import re
 import unicodedata
 
+from agents.work import root_of
 from channels.messages import MESSAGE_ID
 from gateway import records
 from gateway.api.channel import find_task
@@ -65,7 +66,7 @@ async def _subjects(services: Services, logs: _Logs, id: str) -> list[tuple[str,
         return await _latest(logs, await _conversations_at(services, id))
     if not _ID.fullmatch(id):
         return []
-    if conversation := await store.get(index.key_of(selection.root(id))):
+    if conversation := await store.get(index.key_of(root_of(id))):
         return [(conversation, id)]
     if record := await records.find(store, "tickets", id) or await records.find(store, "approvals", id):
         return [(record.conversation, id)]

@@ -7,6 +7,7 @@ import msgspec
 
 from agents import events as agent
 from agents.tools.tool import trace_id
+from agents.work import depth_of
 from channels.messages import MESSAGE_ID
 from gateway import display, ids
 from gateway.conversation import events
@@ -90,7 +91,7 @@ class _Teller:
             case agent.TaskStarted():
                 yield "delegate", f"to {event.agent}: {show(event.brief)}"
             case agent.TaskEnded():
-                kind = "delegate" if "." in event.task else "task"
+                kind = "delegate" if depth_of(event.task) else "task"
                 yield kind, f"{event.task} {event.how.replace('_', ' ')} {show(event.answer)}"
             case agent.WorkflowStarted():
                 yield "workflow", event.workflow + extra(version=event.version, step=event.step)
