@@ -20,8 +20,6 @@ _BYTES_A_TOKEN = 4
 # Some servers leave out the opening tag, and a cut-off answer lacks the closing one.
 _REASONING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 _RAW_TOOL_MARKUP = re.compile(r"<[/|｜]?(?:tool[_▁](?:calls?|response)|tools>|function=)")
-# The SDK would make up a key for retries of its own, which are off.
-_ONCE: Any = {"idempotency_key": "unused"}
 log = structlog.get_logger()
 
 
@@ -107,6 +105,7 @@ class Model:
         #: Some servers open no <think> tag, and their reasoning cannot be told from an answer until it has ended.
         self._safe_to_show: bool | None = None
         self._stream_type = openai.AsyncStream[object]
+        self._options = sdk.OPTIONS
         self._url = str(URL(settings.base_url) / "chat/completions")  # whole, or the SDK would join it for each call
         self._clock = clock
         # First come, first served; and a conversation makes one call at a time, so none can crowd others out.
@@ -167,7 +166,7 @@ class Model:
             if show:
                 return await self._stream(body, show)
             # Bytes both ways: the SDK's typed request and response cost more than the rest of a turn.
-            return await self._client.post(self._url, content=body, cast_to=bytes, options=_ONCE)
+            return await self._client.post(self._url, content=body, cast_to=bytes, options=self._options)
         except self._status_error as error:
             status, wait = error.status_code, retry_after(error.response.headers)
             transient = status >= 500 or status in _TRANSIENT

@@ -7,6 +7,13 @@ import httpx2
 import msgspec
 import openai
 
+#: Given, these are not built again for each call. The key and the headers serve the SDK's own retries, which are off.
+OPTIONS: openai.RequestOptions = {
+    "idempotency_key": "unused",
+    "params": {},
+    "security": {"bearer_auth": True},
+    "headers": {"x-stainless-retry-count": openai.omit, "x-stainless-read-timeout": openai.omit},
+}
 _parsed = lru_cache(maxsize=64)(httpx2.URL)
 
 
@@ -29,8 +36,10 @@ class _Http(openai.DefaultAioHttpClient):
 
 
 class _Client(openai.AsyncOpenAI):
-    def platform_headers(self) -> dict[str, str]:
-        return {}  # they describe this machine
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's others describe this machine, or an OpenAI account from the environment."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "replyline"}
 
 
 def client(base_url: str, api_key: str, timeout: float) -> openai.AsyncOpenAI:

@@ -40,7 +40,7 @@ PLAIN = Dialect()
 
 
 def is_formatted(text: str) -> bool:
-    return bool(_FORMATTED.search(_LITERAL_STARS.sub(" ", text)))
+    return bool(_FORMATTED.search(text) and _FORMATTED.search(_LITERAL_STARS.sub(" ", text)))
 
 
 def literal_stars(text: str) -> list[str]:
