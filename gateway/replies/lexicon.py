@@ -42,7 +42,8 @@ _VERY = r"(?:(?:totally|absolutely|perfectly|completely|all) )?"
 _APPROVE = r"(?:ap{1,3}r+o+v(?:e+d*|d)|apporved?|appoved?|approed|approving|authori[sz]ed?|accept(?:ed)?|agreed?)"
 _THEM = r"(?:them|him|her|the (?:customer|client|buyer))"
 _PAY_EN = (
-    rf"(?:(?:do|ship|send|pay|process|refund|issue) (?:it|this|{_THEM})(?: back| out)?|(?:push|put) it through"
+    rf"(?:(?:pay|refund) (?:it|this|{_THEM})(?: back| out)?|(?:do|process|issue) (?:it|this)"
+    r"|(?:ship|send) (?:it|this)(?: out)?|(?:push|put) it through"  # "send it back" refuses
     rf"|(?:issue|process|send|release|do|give {_THEM}) (?:the |a |their |his |her )?(?:full )?(?:refund|money back))"
 )
 _THUMBS = (
@@ -63,7 +64,8 @@ _ERRAND = (
 
 #: Each decides on its own.
 YES = (
-    rf"{_SPEAKER}(?:已经?|完全|当然|予以|特此)?(?:审批|审核|复核)?(?:{_GRANT}(?:{_PROMPTLY}{{0,2}}{_DO}|所请)?[了的吧]?"
+    rf"{_SPEAKER}(?:已审批, ?|已经?|完全|当然|予以|特此)?(?:审批|审核|复核)?"
+    rf"(?:{_GRANT}(?:{_PROMPTLY}{{0,2}}{_DO}|所请)?[了的吧]?"
     rf"|[批准][了咗]|(?:批|支持)退款?|(?<=[一-鿿])approved?|approved?[了啦]"
     rf"|(?:批|准|照准|照批|照办|准奏|批吧|过吧|已批){_TONE}?{_ENDS}){_TONE}?"
     rf"|{_SPEAKER}(?:可以?|能|准){_PROMPTLY}?(?:{_DO}|批准?|通过)[的了]?{_TONE}?"
@@ -213,12 +215,13 @@ TOPIC = (
 NOT_A_YES = (
     # Trailing off, struck out, or exasperated: 好好好, "yeah yeah".
     r"\.\.|。。|~~\w|([一-鿿]{1,3}|\b[a-z]{2,}\b|ok)(?:\W*\1){2}|\b(?:yeah|sure)\W+(?:yeah|sure)\W*$|[你您]好[的吧]"
+    r"|[好行]吧\W*[好行]吧"
     # Asking someone else to approve, or for the papers.
     r"|(?:请|麻烦你?|申请|请求|辛苦你?|财务) ?(?:审批|审核)?(?:批|同意|通过|确认|核准)|@(?:finance|财务)"
     r"|\b(?:please|pls|plz|request) (?:approve|confirm|authori[sz]e|accept|agree)\b|\b(?:it|this|them|refund) to me\b"
     r"|^(?:approve|authori[sz]e|accept)\b[a-z ]* (?:please|pls|plz)\b"
     # A question with no mark.
-    r"|(?:可以?|能)退吧|(?:[批准]|通过|同意)了吧|[个单笔][行好]吧"
+    r"|(?:可以?|能)退吧|(?:[批准]|通过|同意)了吧|[个单笔][行好]吧|(?:可以?|能)\w{1,8}一下\W*$"
     # A condition with no "if": 没问题就退, 确认没问题退吧. After a pause, 那就 only draws a conclusion.
     r"|\w那就|[^\W那]\W*就(?!这[样么]|[行好]了?\b|可以了?\b)"
     r"|问题(?:可|能|请)|[确核][认实]没有?问题\w"
@@ -226,7 +229,7 @@ NOT_A_YES = (
     r"|\bi(?:'m| am) approved|(?:订单|操作|金额)(?:可以|确认|通过)|退款通过了"
     r"|\b(?:order|payment) (?:is )?(?:confirm|accept|authori[sz])ed"
     # A yes that describes a noun: 批准了的订单.
-    r"|[了意过准许以款对好行批题k]的(?:这[个笔]|该)?(?:订单|退款(?!吧)|请求|申请|金额|操作)"
+    r"|[了意过准许以款对是好行批题k]的(?:这[个笔]|该)?(?:订单|退款(?!吧)|请求|申请|金额|操作)"
     # An acknowledgement: "thanks 👍".
     rf"|^(?:thanks|thank you|thx|谢谢|多谢|辛苦了?)\W*(?:{_THUMBS})\W*$"
 )

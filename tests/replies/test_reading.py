@@ -29,7 +29,7 @@ Consider it approved|Yes, that's correct|@张三 同意
 Alright, do it|Approved.\n\nBest regards,\nAnna|确认退款|Approved - thanks for checking
 不好意思刚看到，同意|同意，記得跟客戶道個歉|没问题，那就退吧|同意。\n\n李明\n财务部|Sorry for the delay, approved
 Hi Tom, yes please go ahead. Thanks, Anna|Approved\n\nJohn Smith\nFinance Director|/:ok|可以，退俾佢啦
-我這邊同意，請協助退款|看过照片了，确实坏了，退吧
+已审批，同意|pay them back|ship it|我這邊同意，請協助退款|看过照片了，确实坏了，退吧
 """)
 NO = replies(r"""
 no|不同意|拒绝，没有照片|駁回|不行。|No, wrong amount|do not approve|👎|@审批助手 驳回|no @bot|#7K3Q 不批|7K3Q no
@@ -69,6 +69,7 @@ ok\nbest if we wait
 Payment confirmed|approve please|send it to me|yeah yeah|y this refund|Thanks 👍|Hi Dave, approve this
 Approved\nRegards,\nPending|ok thanks, Monday|批准了的订单
 好的，辛苦跟进|好的好的好的|OK, on it|Fine, the order|七天内可以退|好的，订单我核实
+send it back|ship it back|fine, send them back|可以处理一下|能退一下|好吧好吧|是的订单|麻烦审核，批准
 好的，跟客户解释一下|这个为什么不能退|这个应该不能退|客户抱怨一直不退款
 """)
 DOUBTS = replies("""
