@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 from aiohttp import web
@@ -15,6 +16,8 @@ from channels.slack.text import escaped, rendered
 _SIGNED = re.compile(r"[0-9]{1,12} v0=[0-9a-f]{64}")
 _FILE_DOMAINS = ("slack.com", "slack-files.com", "slack-edge.com")
 _LONGEST_SECTION = 3000
+#: Seconds. Slack gives up after 3.
+_ANSWER_WITHIN = 2.0
 
 
 class Slack(Channel[SlackSettings]):
@@ -41,7 +44,12 @@ class Slack(Channel[SlackSettings]):
             raise Forbidden("the call is not signed")
 
     async def webhook(self, request: web.Request, body: bytes) -> web.StreamResponse:
-        response = await self._events.dispatch(body.decode(errors="replace"), dict(request.headers))
+        # Shielded, since Slack never sends a click again: it is better stored late than not at all.
+        storing = asyncio.shield(self._events.dispatch(body.decode(errors="replace"), dict(request.headers)))
+        try:
+            response = await asyncio.wait_for(storing, _ANSWER_WITHIN)
+        except TimeoutError:
+            raise web.HTTPServiceUnavailable(text="the event is not stored yet; send it again") from None
         if response.status == 401:
             raise Forbidden("wrong signature or an old timestamp; check `signing_secret` and this server's clock")
         # An event without a listener is a 404 to Bolt, which Slack would count as a failure.

@@ -177,6 +177,26 @@ async def test_rotation_goes_on_from_the_stored_refresh_token_after_a_restart(wo
     assert (slack.tokens_issued, slack.texts("UANN")) == (2, ["echo: 1", "echo: 2", "echo: 3"])
 
 
+async def test_a_stalled_store_gets_a_503_in_time_and_the_event_still_counts_once(world, slack, monkeypatch):
+    store, moving = world.gateway.services.store, asyncio.Event()
+
+    async def accept(*given, working=store.accept, **named):
+        await moving.wait()
+        return await working(*given, **named)
+
+    event = slack.callback(slack.message("UANN", "hello"))
+    with monkeypatch.context() as stalled:
+        stalled.setattr(store, "accept", accept)
+        stalled.setattr("channels.slack.channel._ANSWER_WITHIN", 0.01)
+        assert await slack.hand_over(event) == 503
+        moving.set()
+        await world.until(lambda: slack.to("UANN"))
+
+    assert await slack.hand_over(event) == 200
+    await world.settle()
+    assert [message.text for message in slack.received] == ["echo: hello"]
+
+
 async def test_a_refresh_token_that_the_store_failed_to_take_is_not_lost(world, slack, monkeypatch):
     store, failures = world.gateway.services.store, [StoreUnavailable("down")]
 
