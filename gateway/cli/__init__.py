@@ -89,6 +89,7 @@ def chat(
     config: ConfigFile = DEFAULT_FILE,
     agent: Annotated[str | None, typer.Option(metavar="NAME", help="Defaults to the first.")] = None,
     user: Annotated[str, typer.Option("--as", metavar="ID", help="Your id on its channel.")] = "you@example.com",
+    spend: Annotated[bool, typer.Option("--spend-refresh-tokens", help="Let tools use them up.")] = False,
 ) -> None:
     """Talk to an agent in the terminal, on a temporary store and with no channel started. Tools are really called.
 
@@ -96,7 +97,7 @@ def chat(
     """
     from gateway.cli import basics, chatting
 
-    raise typer.Exit(0 if chatting.run(basics.configuration(config), agent, user) else 1)
+    raise typer.Exit(0 if chatting.run(basics.configuration(config), agent, user, may_spend_tokens=spend) else 1)
 
 
 @app.command()

@@ -16,7 +16,7 @@ from channels import Outbound
 from gateway import logs
 from gateway.cli.basics import exit_on_faults, fail
 from gateway.config import Config
-from gateway.evaluation.stage import Mistyped, Stage, staged
+from gateway.evaluation.stage import Mistyped, Stage, spends_a_token, staged
 from gateway.places import Place
 
 T = TypeVar("T")
@@ -25,12 +25,19 @@ LONGEST_LINE = 20_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def run(config: Config, agent: str | None, user: str) -> bool:
+def run(config: Config, agent: str | None, user: str, *, may_spend_tokens: bool) -> bool:
     """Whether every line was sent."""
     if agent is not None and agent not in config.settings.agents:
         fail(f"there is no agent {agent}; write one of: {', '.join(config.settings.agents)}", 2)
     if not user.strip():
         fail("--as needs a user id, such as you@example.com", 2)
+    spending = [name for name, tool in config.settings.tools.items() if spends_a_token(tool, config)]
+    if spending and not may_spend_tokens:
+        fail(
+            f"{spending[0]} signs in with a refresh token, and using that here could sign the served gateway out;"
+            " if it is a test account's, add --spend-refresh-tokens",
+            2,
+        )
     logs.configure(logging.ERROR)
     all_sent = True
     with ExitStack() as stack:

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from agents.model import Answer, Model, ModelUnavailable
-from agents.tools.contract import ToolSettings
 from agents.tools.failure import ToolFailure
 from agents.tools.sources.python import load_function
 from agents.tools.tool import Tool
@@ -21,7 +20,7 @@ from gateway.conversation.decoding import decode
 from gateway.evaluation import actors, judging
 from gateway.evaluation.cases import LONGEST_TEXT, Case, Customer, Expect, Hook, Turn
 from gateway.evaluation.observed import observe
-from gateway.evaluation.stage import Mistyped, Stage, agent_for, staged
+from gateway.evaluation.stage import Mistyped, Stage, agent_for, spends_a_token, staged
 from gateway.evaluation.stubs import Stubbed
 from gateway.places import Place
 
@@ -62,7 +61,7 @@ async def run_case(
     config = without_models(config) if case.model == "none" else config
     config = config if answers is None else _with_builtin_scorer(config)
     tools = config.settings.tools
-    held_back = {n for n, tool in tools.items() if live != "all" and (tool.writes or _spends_a_token(tool, config))}
+    held_back = {n for n, tool in tools.items() if live != "all" and (tool.writes or spends_a_token(tool, config))}
     stubbed = [name for name in tools if name in case.stubs or live == "none" or name in held_back]
     # Without its credential, or a token would be fetched for a call that is never made.
     config = _changed(config, tools=tools | {n: tools[n].model_copy(update={"credential": None}) for n in stubbed})
@@ -78,13 +77,6 @@ async def run_case(
         if answers is not None:
             _answer_from(answers, stage.services.models.values(), play.run)
         return await play.perform()
-
-
-def _spends_a_token(tool: ToolSettings, config: Config) -> bool:
-    """A refresh token may work only once, and its successor would be lost with the temporary store."""
-    names = tool.credential.values() if isinstance(tool.credential, dict) else filter(None, [tool.credential])
-    grants = (config.settings.credentials[name].oauth for name in names)
-    return any(grant and grant.refresh_token for grant in grants)
 
 
 def _answer_from(answers: dict[int, list[Answer]], models: Iterable[Model], run: Run) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from agents.tools.contract import ToolSettings
 from channels import Channel, ChannelSettings, Inbound, Outbound, SendResult, Sent
 from channels.registry import channel_class
 from gateway import ids
@@ -32,6 +33,13 @@ class Mistyped(Exception):
 
 def agent_for(config: Config, agent: str | None, channel: str | None) -> str:
     return agent or (config.agent_name(channel) if channel else next(iter(config.settings.agents)))
+
+
+def spends_a_token(tool: ToolSettings, config: Config) -> bool:
+    """A refresh token may work only once, and its successor would be lost with the temporary store."""
+    names = tool.credential.values() if isinstance(tool.credential, dict) else filter(None, [tool.credential])
+    grants = (config.settings.credentials[name].oauth for name in names)
+    return any(grant and grant.refresh_token for grant in grants)
 
 
 @asynccontextmanager

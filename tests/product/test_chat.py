@@ -106,3 +106,17 @@ def test_at_a_terminal_a_timer_fires_while_it_waits_and_ctrl_c_leaves_nothing(tm
             os.close(keyboard)
             os.close(terminal)
     assert [path.name for path in tmp_path.iterdir()] == ["gateway.yaml"]
+
+
+def test_a_refresh_token_is_spent_only_on_request(tmp_path):
+    file = project(tmp_path, "after-sales", "en")
+    config = yaml.safe_load(file.read_text(encoding="utf-8"))
+    oauth = {"token_url": "http://127.0.0.1:9/token", "client_id": "a", "refresh_token": "b"}
+    config["credentials"] = {"crm": {"oauth": oauth}}
+    config["tools"]["ping"] = {"description": "Ping.", "http": {"url": "http://127.0.0.1:9/"}, "credential": "crm"}
+    file.write_text(yaml.safe_dump(config), encoding="utf-8")
+
+    refused, allowed = chat(file, []), chat(file, [], "--spend-refresh-tokens")
+
+    assert refused.returncode == 2 and "ping signs in with a refresh token" in refused.stderr
+    assert allowed.returncode == 0, allowed.stderr
