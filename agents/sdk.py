@@ -10,6 +10,7 @@ import openai
 #: Given, these are not built again for each call. The key and the headers serve the SDK's own retries, which are off.
 OPTIONS: openai.RequestOptions = {
     "idempotency_key": "unused",
+    "max_retries": 0,
     "params": {},
     "security": {"bearer_auth": True},
     "headers": {"x-stainless-retry-count": openai.omit, "x-stainless-read-timeout": openai.omit},
@@ -29,7 +30,7 @@ class _Embeddings(msgspec.Struct):
 class _Http(openai.DefaultAioHttpClient):
     def build_request(self, method: str, url: Any, **given: Any) -> httpx2.Request:
         """The SDK has merged everything already. No cookies either: one customer's call must not carry another's."""
-        timeouts = {"timeout": httpx2.Timeout(given["timeout"]).as_dict()}
+        timeouts = {"timeout": self.timeout.as_dict()}
         return httpx2.Request(
             method, _parsed(url), headers=given["headers"], content=given["content"], extensions=timeouts
         )
@@ -43,7 +44,8 @@ class _Client(openai.AsyncOpenAI):
 
 
 def client(base_url: str, api_key: str, timeout: float) -> openai.AsyncOpenAI:
-    return _Client(base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0, http_client=_Http())
+    http = _Http(timeout=timeout)
+    return _Client(base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0, http_client=http)
 
 
 async def embed(client: openai.AsyncOpenAI, model: str, texts: list[str]) -> list[list[float]]:
