@@ -132,13 +132,19 @@ def kind_by_words(headers: Headers, typed: str, whole: str) -> Kind:
         return "bounce"
     if _PERSONAL.search(text):
         return "human"
-    reports_failure = _OPENS_AS_A_BOUNCE.match(flowing) and not _INTRODUCES_A_PASTE.search(flowing)
-    reports_failure = reports_failure or (_FAILURE.search(subject) and _NOT_DELIVERED.search(flowing))
-    if reports_failure and not _ANSWERS_OR_FORWARDS.match(subject):
+    if _reports_failure(subject, flowing):
         return "bounce"
     is_receipt = _RECEIPT_SUBJECT.match(subject) and _RECEIPT_OPENING.match(text)
     challenges = _CHALLENGE.search(flowing) and _HELD_MAIL.search(flowing)
     return "auto" if is_receipt or challenges or _declares_itself(text) or _is_away(subject, flowing) else "human"
+
+
+def _reports_failure(subject: str, text: str) -> bool:
+    if _ANSWERS_OR_FORWARDS.match(subject):
+        return False
+    if _FAILURE.search(subject) and _NOT_DELIVERED.search(text):
+        return True
+    return bool(_OPENS_AS_A_BOUNCE.match(text) and not _INTRODUCES_A_PASTE.search(text))
 
 
 def _declares_itself(text: str) -> bool:
