@@ -13,13 +13,21 @@ from tests.fakes.wecom_kf import FakeWeComKf
 END = "THEEND"
 
 
+class UnpacedSlack(FakeSlack):
+    """Without the limit of one message a second, whose retries would be measured too."""
+
+    def _refusal(self, body):
+        self._posts.clear()
+        return super()._refusal(body)
+
+
 async def channels(bench):
     platforms = {
         "WeCom app": bench.wecom,
         "WeCom robot": await bench.add("robot", FakeWeComBot("websocket")),
         "WeCom customer service": await bench.add("kf", FakeWeComKf()),
         "DingTalk": await bench.add("dingtalk", FakeDingTalk("stream")),
-        "Slack": await bench.add("slack", FakeSlack("socket")),
+        "Slack": await bench.add("slack", UnpacedSlack("socket")),
         "Mail": await bench.add("mail", FakeMail()),
         "Web chat": await bench.add("web", FakeWeb()),
     }
