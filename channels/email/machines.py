@@ -72,6 +72,7 @@ _NOT_DELIVERED = re.compile(
 )
 _OPENS_AS_A_BOUNCE = re.compile(
     r"your (?:e-?mail|message) (?=.{0,60}\w@\w)(?:to \S+ )?(?:could ?n.t|was ?n.t|cannot) (?:be )?delivered"
+    r".{0,80}(?:over quota|mailbox is (?:full|unavailable)|(?:user|recipient) unknown)\W*$"
 )
 _ANSWERS_OR_FORWARDS = re.compile(r"(?:re|fwd?|aw|wg|回复|答复|转发) ?[:：]")
 _IS_AWAY = re.compile(
@@ -79,16 +80,16 @@ _IS_AWAY = re.compile(
     r"|on (?:\w+ )?(?:leave|vacation|holiday))|nicht im büro|ich bin .{0,40}(?:abwesend|urlaub)"
     r"|je suis (?:actuellement )?(?:absent|en congé)|fuera de la oficina|休假|出差|不在办公室"
     r"|fuori (?:ufficio|sede)|(?:fora|ausente) do escritório|ik ben .{0,40}afwezig|不在にして"
-    r"|no longer (?:with|work(?:s|ing)?|employed)|ha(?:s|ve) left the (?:company|firm|organi[sz]ation)|已经?离职"
+    r"|this (?:mailbox|inbox) is (?:(?:not|no longer) (?:being )?monitored|un(?:monitored|attended))|[此本该]邮箱已停用"
 )
 #: An absence alone is something that people mention too.
 _AWAY_FORMULAS = (
     r"thank(?:s| you) for your (?:e-?mail|message)|dank für ihre (?:e-?mail|nachricht)|邮件已收到|感谢您的来信",
     r"(?:limited|no|intermittent) (?:e-?mail |internet )?access|not be (?:checking|reading)|nicht weitergeleitet"
-    r"|acc?ess?o limita[td]o|accès limité|(?:not|no longer) (?:be(?:ing)? )?monitored|un(?:monitored|attended)"
-    r"|无法(?:及时|亲自)?(?:回复|查收|处理)|邮箱(?:已停用|不再使用|无人)",
+    r"|acc?ess?o limita[td]o|accès limité|无法(?:及时|亲自)?(?:回复|查收|处理)",
+    r"is no longer (?:with|employed)|has left the (?:company|firm|organi[sz]ation)|已经?离职",
     r"urg[eê]n[tcz]|immediate assistance|in my absence|dringend|紧急|急事|お急ぎ",
-    r"please (?:re)?(?:direct|send) (?:\w+ ){1,3}(?:[ei]nquir|quer|correspondence)|(?:事宜|如有\w{2,6})，?请联系",
+    r"please (?:re)?(?:direct|send) (?:\w+ ){1,3}(?:[ei]nquir|quer|correspondence)|事宜，?请联系(?!我)",
     r"(?:respond|reply|get back).{0,50}(?:return|back)|nach meiner rückkehr|mon retour|尽快.{0,3}回复",
     r"\(out of (?:the )?office\)",
 )
